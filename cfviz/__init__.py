@@ -1,0 +1,1 @@
+"""See how collaborative filtering works, and learn which recommender suits your data."""
