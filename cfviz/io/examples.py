@@ -1,0 +1,70 @@
+"""The bundled examples."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+
+import pandas as pd
+
+from cfviz.errors import CfvizError
+from cfviz.io.simulate import click_log, film_club
+from cfviz.paths import BUNDLED_DATA
+from cfviz.ratings import Ratings
+
+
+@dataclass(frozen=True)
+class Example:
+    name: str
+    about: str
+    build: Callable[[], Ratings]
+
+
+def _matrix(file: str) -> Callable[[], Ratings]:
+    return lambda: Ratings.from_matrix(pd.read_csv(BUNDLED_DATA / file, index_col=0))
+
+
+EXAMPLES = {
+    "five-friends": Example(
+        "Five friends",
+        "Five people and five items: small enough to check every number by hand.",
+        _matrix("five-friends.csv"),
+    ),
+    "harsh-rater": Example(
+        "The harsh rater",
+        "Why ratings are centered on each user's mean. Table 2.1 of Aggarwal's Recommender "
+        "Systems: The Textbook.",
+        _matrix("harsh-rater.csv"),
+    ),
+    "one-gap": Example(
+        "One gap",
+        "One rating to predict. A classroom variant of the example in Jannach and others' "
+        "Recommender Systems: An Introduction.",
+        _matrix("one-gap.csv"),
+    ),
+    "film-club": Example(
+        "Film club (simulated)",
+        "300 invented viewers rate 120 real films, with five planted tastes, harsh and generous "
+        "raters, and a long tail.",
+        lambda: film_club().ratings,
+    ),
+    "clicks": Example(
+        "Shop clicks (simulated)",
+        "How often 400 invented shoppers clicked 80 products: implicit data, with no ratings.",
+        lambda: click_log().ratings,
+    ),
+}
+DEFAULT_EXAMPLE = "five-friends"
+
+
+@cache
+def load_example(key: str) -> Ratings:
+    """One of `EXAMPLES`, by its key.
+
+    >>> load_example("five-friends")
+    <Ratings: 5 users × 5 items, 15 ratings from 1 to 5>
+    """
+    if key not in EXAMPLES:
+        raise CfvizError(f'There is no example "{key}". There are: {", ".join(EXAMPLES)}.')
+    return EXAMPLES[key].build()
