@@ -1,0 +1,129 @@
+"""The options that say how to read a file, and the `inspect` command."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import re
+from dataclasses import fields
+from typing import TYPE_CHECKING, Any
+
+from cfviz.errors import CfvizError
+
+if TYPE_CHECKING:
+    from cfviz.io.reading import Reading
+
+SHOWN_LABELS = 20
+
+
+def add_reading_options(parser: argparse.ArgumentParser) -> None:
+    """Add FILE, and an option for every field of ReadOptions."""
+    parser.add_argument("file", metavar="FILE", help="ratings: text, a workbook, Parquet or a zip")
+    # Without this, argparse takes the value in "--scale -10:10" for an option.
+    parser._negative_number_matcher = re.compile(r"-\.?\d")
+    add = parser.add_argument_group(
+        "reading the file", "Each is guessed unless given. A COLUMN is a name, or a number from 1."
+    ).add_argument
+    switch = argparse.BooleanOptionalAction
+    add("--layout", choices=["long", "wide"], help="a row for each rating, or a matrix")
+    add("--header", action=switch, help="the first row names the columns")
+    add("--user", dest="user_column", metavar="COLUMN", help="the users, or a matrix's row names")
+    add("--item", dest="item_column", metavar="COLUMN", help="the items")
+    add("--rating", metavar="COLUMN", help="the ratings or counts, or none")
+    add("--time", metavar="COLUMN", help="the times, or none")
+    add("--ignore", metavar="COLUMN", action="append", help="leave out (repeatable), or none")
+    add("--sheet", metavar="NAME", help="the sheet of a workbook, or the file in a zip")
+    add("--items-in-rows", action=switch, help="the rows of the matrix are items")
+    add("--scale", metavar="LOW:HIGH", type=_scale, help="the lowest and highest possible rating")
+    add("--kind", choices=["explicit", "implicit"], help="ratings, or clicks and counts")
+    add("--missing", metavar="VALUE", help='the number that means "unrated", or none')
+    add(
+        "--repeats",
+        choices=["latest", "first", "mean", "sum", "separate"],
+        help="what stands when a pair occurs twice; separate keeps a matrix's namesakes apart",
+    )
+    add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
+    add("--day-first", action=switch, help="01/02/2026 is in February")
+    add("--titles", metavar="FILE", help="a second file with the items' titles and genres")
+
+
+def _scale(text: str) -> tuple[float, float]:
+    try:
+        low, high = map(float, text.split(":"))
+    except ValueError:
+        raise argparse.ArgumentTypeError(f'"{text}" is not LOW:HIGH, such as 1:5') from None
+    return low, high
+
+
+def read_from(args: argparse.Namespace) -> Reading:
+    """Read the file as the arguments say. A question is refused with the options that answer it."""
+    from dataclasses import replace
+
+    from cfviz.io.reading import Question, ReadOptions, read, with_titles
+
+    # USER and ITEM are also positional arguments of other commands.
+    given = {**vars(args), "user": args.user_column, "item": args.item_column}
+    try:
+        reading = read(
+            args.file, ReadOptions(**{f.name: given[f.name] for f in fields(ReadOptions)})
+        )
+    except Question as asked:
+        ways = (f"  {answer.label}: add {answer.option}" for answer in asked.answers)
+        raise CfvizError("\n".join([asked.question, *ways])) from None
+    if args.titles is None:
+        return reading
+    return replace(reading, ratings=with_titles(reading.ratings, args.titles))
+
+
+def add_inspect(subparsers: argparse._SubParsersAction) -> None:
+    about = "show how a file of ratings is understood"
+    parser = subparsers.add_parser("inspect", help=about, description=about)
+    add_reading_options(parser)
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.set_defaults(run=_inspect)
+
+
+def _inspect(args: argparse.Namespace) -> None:
+    facts = _facts(read_from(args))
+    print(json.dumps(facts, indent=2) if args.json else _readable(facts))
+
+
+def _facts(reading: Reading) -> dict[str, Any]:
+    ratings = reading.ratings
+    return {
+        "users": ratings.n_users,
+        "items": ratings.n_items,
+        "ratings": len(ratings),
+        "min": float(ratings.values.min()),
+        "max": float(ratings.values.max()),
+        "mean": float(ratings.values.mean()),
+        "density": ratings.density,
+        "kind": ratings.kind,
+        "scale": [ratings.scale.low, ratings.scale.high],
+        "layout": reading.options.layout,
+        "has_times": ratings.times is not None,
+        "first_users": ratings.user_labels[:SHOWN_LABELS].tolist(),
+        "first_items": ratings.item_labels[:SHOWN_LABELS].tolist(),
+        "first_titles": list((ratings.titles or ())[:SHOWN_LABELS]),
+        "notes": list(reading.notes),
+    }
+
+
+def _readable(facts: dict[str, Any]) -> str:
+    def sample(count: int, labels: list[str]) -> str:
+        # Quoting also keeps control characters in a label away from the terminal.
+        return f"{count:,}: {', '.join(map(repr, labels[:5]))}{', ...' if count > 5 else ''}"
+
+    titles = facts["first_titles"] or facts["first_items"]
+    items = [title or label for title, label in zip(titles, facts["first_items"], strict=True)]
+    values = "{ratings:,} from {min:.10g} to {max:.10g}, mean {mean:.4g}".format(**facts)
+    rows = [("Users", sample(facts["users"], facts["first_users"]))]
+    rows.append(("Items", sample(facts["items"], items)))
+    if facts["kind"] == "implicit":
+        rows.append(("Counts", f"{values} (implicit data)"))
+    else:
+        rows += [("Ratings", values), ("Scale", "{:.10g} to {:.10g}".format(*facts["scale"]))]
+    rows.append(("Density", f"{100 * facts['density']:.3g}%"))
+    rows.append(("Layout", facts["layout"] + (", with times" if facts["has_times"] else "")))
+    rows += [("Note", note) for note in facts["notes"]]
+    return "\n".join(f"{name:<9}{value}" for name, value in rows)

@@ -1,0 +1,121 @@
+"""What goes into a reading, what comes out, and the question that may come between."""
+
+from __future__ import annotations
+
+import shlex
+from dataclasses import dataclass, replace
+from typing import Any, Literal, get_args
+
+from cfviz.errors import CfvizError
+from cfviz.ratings import Kind, Ratings
+from cfviz.scale import Scale
+
+Layout = Literal["long", "wide"]
+Repeats = Literal["latest", "first", "mean", "sum", "separate"]
+NONE: Literal["none"] = "none"
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """How to read a file. Whatever is left as None is guessed.
+
+    A column is given by its name in `Reading.columns` or by its number, counted from 1.
+    """
+
+    layout: Layout | None = None
+    header: bool | None = None
+    user: str | None = None  # in a matrix, the column that names the rows, or "none"
+    item: str | None = None
+    rating: str | None = None  # or "none"
+    time: str | None = None  # or "none"
+    ignore: tuple[str, ...] | None = None  # the columns to leave out
+    sheet: str | None = None  # a sheet of a workbook, or a file in a zip
+    items_in_rows: bool | None = None
+    scale: Scale | None = None
+    kind: Kind | None = None
+    missing: float | Literal["none"] | None = None  # the number that means "unrated"
+    repeats: Repeats | None = None
+    decimal: Literal[".", ","] | None = None
+    day_first: bool | None = None  # whether 01/02/2026 is in February
+
+    def __post_init__(self) -> None:
+        choices = {
+            "layout": get_args(Layout),
+            "kind": get_args(Kind),
+            "repeats": get_args(Repeats),
+            "decimal": (".", ","),
+        }
+        for name, allowed in choices.items():
+            if getattr(self, name) not in (None, *allowed):
+                listed = " or ".join(f'"{choice}"' for choice in allowed)
+                raise CfvizError(f'The option {name} is {listed}, not "{getattr(self, name)}".')
+        if self.missing not in (None, NONE):
+            try:
+                object.__setattr__(self, "missing", float(self.missing))
+            except ValueError:
+                message = f'The unrated marker is a number or "none", not "{self.missing}".'
+                raise CfvizError(message) from None
+        if isinstance(self.scale, tuple | list):
+            object.__setattr__(self, "scale", Scale(*self.scale))
+        if self.ignore is not None:
+            names = [self.ignore] if isinstance(self.ignore, str) else self.ignore
+            object.__setattr__(self, "ignore", tuple(names))
+
+    def filled(self, **guesses: Any) -> ReadOptions:
+        """These options, with a guess for each that is still open."""
+        return replace(self, **{k: v for k, v in guesses.items() if getattr(self, k) is None})
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The ratings in a file, and how they were read."""
+
+    ratings: Ratings
+    notes: tuple[str, ...]  # all that was dropped, merged or assumed
+    options: ReadOptions  # with every guess filled in; None where one does not apply
+    columns: tuple[str, ...]
+    sheets: tuple[str, ...]  # the sheets of a workbook or the files in a zip
+
+
+@dataclass(frozen=True)
+class Answer:
+    """One answer to a question: its words, and the options that it sets."""
+
+    label: str
+    change: dict[str, Any]
+
+    def apply(self, options: ReadOptions) -> ReadOptions:
+        return replace(options, **self.change)
+
+    @property
+    def option(self) -> str:
+        """The same change on the command line.
+
+        >>> Answer("Unrated", {"missing": -1.0, "header": False}).option
+        '--missing -1 --no-header'
+        """
+        words: list[str] = []
+        for name, value in self.change.items():
+            flag = name.replace("_", "-")
+            if isinstance(value, bool):
+                words.append(f"--{flag}" if value else f"--no-{flag}")
+                continue
+            for one in (value or [NONE]) if isinstance(value, tuple) else [value]:
+                words += [f"--{flag}", f"{one:.15g}" if isinstance(one, float) else str(one)]
+        return shlex.join(words)
+
+
+class Question(CfvizError):
+    """Raised where a guess would change the numbers and the file does not settle it."""
+
+    def __init__(self, question: str, *answers: Answer) -> None:
+        super().__init__(question, *answers)
+        self.question = question
+        self.answers = answers
+
+    def __str__(self) -> str:
+        ways = (
+            f"{answer.label}: {', '.join(f'{k}={v!r}' for k, v in answer.change.items())}."
+            for answer in self.answers
+        )
+        return " ".join([self.question, *ways])
