@@ -1,0 +1,144 @@
+"""Ratings and tables as files for a spreadsheet, in which no text runs as a formula."""
+
+from __future__ import annotations
+
+import codecs
+import io
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+
+from cfviz.errors import CfvizError
+from cfviz.ratings import Ratings
+
+if TYPE_CHECKING:
+    from xlsxwriter.worksheet import Worksheet
+
+EXCEL_ROWS = 1_048_576
+EXCEL_COLUMNS = 16_384
+EXCEL_TEXT = 32_767  # characters in a cell
+MAX_WIDE_CELLS = 20_000_000
+
+# Text that already starts with apostrophes gets one more, so that the reader can undo the guard.
+_FORMULA = r"^('*[=+\-@\t\r])"
+
+
+def csv_bytes(frame: pd.DataFrame) -> bytes:
+    """A frame's columns, without its index, as CSV with an apostrophe before any formula.
+
+    >>> print(csv_bytes(pd.DataFrame({"item": ["=1+1"], "score": [-0.5]})).decode(), end="")
+    "item","score"
+    "'=1+1",-0.5
+    """
+    columns = [pa.array(_guarded(column)) for _, column in frame.items()]
+    buffer = io.BytesIO()
+    pyarrow.csv.write_csv(pa.table(columns, names=_header(frame)), buffer)
+    text = buffer.getvalue()
+    # Without the mark, Excel reads UTF-8 as the machine's old code page.
+    return text if text.isascii() else codecs.BOM_UTF8 + text
+
+
+def xlsx_bytes(frame: pd.DataFrame) -> bytes:
+    """A frame of text and number columns, without its index, as a workbook of one sheet."""
+    import xlsxwriter  # a slow import that few runs need
+
+    buffer = io.BytesIO()
+    with xlsxwriter.Workbook(buffer, {"in_memory": True}) as workbook:
+        sheet = workbook.add_worksheet("Ratings")
+        sheet.freeze_panes(1, 1)
+        for place, name in enumerate(_header(frame)):
+            _write_cell(sheet, 0, place, name)
+            column = _guarded(frame.iloc[:, place])
+            rows = np.flatnonzero(column.notna())
+            for row, cell in zip(rows.tolist(), column.iloc[rows].tolist(), strict=True):
+                _write_cell(sheet, row + 1, place, cell)
+    return buffer.getvalue()
+
+
+def _write_cell(sheet: Worksheet, row: int, column: int, cell: str | float) -> None:
+    if not isinstance(cell, str):
+        sheet.write_number(row, column, cell)
+    elif cell.startswith("<r>"):
+        # XlsxWriter would copy this into the file as its own markup, unless it comes in pieces.
+        sheet.write_rich_string(row, column, cell[0], cell[1], cell[2:])
+    else:
+        sheet.write_string(row, column, cell)
+
+
+def _guarded(column: pd.Series) -> pd.Series:
+    if pd.api.types.is_numeric_dtype(column):
+        return column
+    return column.astype("str").str.replace(_FORMULA, r"'\1", regex=True)
+
+
+def _header(frame: pd.DataFrame) -> list[str]:
+    return _guarded(pd.Series([str(name) for name in frame.columns], dtype="str")).tolist()
+
+
+def long_frame(ratings: Ratings) -> pd.DataFrame:
+    """One row per rating, in order. The header tells the reader whether the values are counts."""
+    return ratings.to_frame().rename(columns={"rating": "count"} if ratings.implicit else {})
+
+
+def wide_frame(ratings: Ratings) -> pd.DataFrame:
+    """One row per user and one column per item."""
+    cells = np.full((ratings.n_users, ratings.n_items), np.nan, order="F")
+    cells[ratings.users, ratings.items] = ratings.values
+    frame = pd.DataFrame(cells, columns=ratings.item_labels, copy=False)
+    frame.insert(0, "user", ratings.user_labels, allow_duplicates=True)
+    return frame
+
+
+def titles_frame(ratings: Ratings) -> pd.DataFrame:
+    """Each item's title and genres, in the shape of a titles file."""
+    genres = ["|".join(listed) for listed in ratings.genres or ()]
+    return pd.DataFrame(
+        {"item": ratings.item_labels, "title": ratings.titles or "", "genres": genres or ""}
+    )
+
+
+@dataclass(frozen=True)
+class Form:
+    """One way to download ratings."""
+
+    wide: bool
+    extension: str
+    encode: Callable[[pd.DataFrame], bytes]
+
+    def obstacle(self, ratings: Ratings) -> str | None:
+        """Why these ratings do not fit this form, if they don't. A long CSV holds anything."""
+        if not self.wide and self.extension == "csv":
+            return None
+        rows, columns = (ratings.n_users, ratings.n_items) if self.wide else (len(ratings), 3)
+        if rows >= EXCEL_ROWS:
+            return f"Excel holds {EXCEL_ROWS - 1:,} rows under a header, and this needs {rows:,}."
+        if columns >= EXCEL_COLUMNS:
+            return f"Excel holds {EXCEL_COLUMNS:,} columns, and this needs {columns + 1:,}."
+        if rows * columns > MAX_WIDE_CELLS:
+            return f"A matrix of {rows * columns:,} cells is past the limit of {MAX_WIDE_CELLS:,}."
+        if ratings.user_labels.append(ratings.item_labels).str.len().max() >= EXCEL_TEXT:
+            return f"A label is too long for an Excel cell, which holds {EXCEL_TEXT:,} characters."
+        return None
+
+    def write(self, ratings: Ratings) -> bytes:
+        if obstacle := self.obstacle(ratings):
+            raise CfvizError(f"{obstacle} Download the long CSV instead.")
+        return self.encode(wide_frame(ratings) if self.wide else long_frame(ratings))
+
+
+FORMS = {
+    "Long CSV": Form(False, "csv", csv_bytes),
+    "Wide CSV": Form(True, "csv", csv_bytes),
+    "Long xlsx": Form(False, "xlsx", xlsx_bytes),
+    "Wide xlsx": Form(True, "xlsx", xlsx_bytes),
+}
+
+
+def long_csv(ratings: Ratings) -> bytes:
+    """The form that reads back exactly, with labels, order and times."""
+    return csv_bytes(long_frame(ratings))
