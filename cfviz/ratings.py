@@ -212,8 +212,8 @@ class Ratings:
 
     @cached_property
     def strengths(self) -> np.ndarray:
-        """How strongly each row speaks for its item, alike on any scale, and always above 0."""
-        return self.signal if self.implicit else self.scale.to_stars(self.values)
+        """How strongly each row speaks for its item: 1 to 5 on any scale, and 5 for one click."""
+        return 5 * self.signal if self.implicit else self.scale.to_stars(self.values)
 
     def liked(self, threshold: float | None = None) -> np.ndarray:
         """Which rows reach the threshold: the scale's top quarter, or any implicit interaction."""
@@ -237,6 +237,10 @@ class Ratings:
             "item": np.bincount(self.items, minlength=self.n_items),
         }
 
+    def mean_count(self, axis: Axis) -> float:
+        """Ratings per user or item, among those that have any."""
+        return len(self) / max(int(np.count_nonzero(self.counts(axis))), 1)
+
     @cached_property
     def mean(self) -> float:
         """The mean signal, or the middle of the scale when there is none."""
@@ -252,6 +256,16 @@ class Ratings:
     def most_active(self, axis: Axis, limit: int) -> np.ndarray:
         """Indices of the users or items with the most ratings, most first."""
         return np.argsort(-self.counts(axis), kind="stable")[:limit]
+
+    def first_seen(self, axis: Axis) -> np.ndarray:
+        """Indices of the users or items that have a rating, in the order of their first row."""
+        return pd.unique(self.indices(axis))
+
+    @cached_property
+    def popular_items(self) -> np.ndarray:
+        """Items that have a rating, most rated first. Unlike indices, it ignores held-out rows."""
+        seen = self.first_seen("item")
+        return seen[np.argsort(-self.counts("item")[seen], kind="stable")]
 
     # Views
 

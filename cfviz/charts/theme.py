@@ -1,0 +1,70 @@
+"""One look for every chart, in colors that hold in light and dark and for color-blind readers."""
+
+import html
+import zlib
+from collections.abc import Iterable
+from typing import Any
+
+import plotly.graph_objects as go
+
+FONT_SIZE = 15
+
+# After Okabe and Ito, with their yellow and black swapped for colors that show on both themes.
+BLUE, ORANGE, GREEN, RED = "#1f83c9", "#e69f00", "#009e73", "#d55e00"
+PINK, SKY, VIOLET, OLIVE, GRAY = "#cc79a7", "#56b4e9", "#8a6fdf", "#a3a32b", "#8c939c"
+PALETTE = (BLUE, ORANGE, GREEN, RED, PINK, SKY, VIOLET, OLIVE)
+
+BLANK = "rgba(128, 134, 142, 0.3)"  # unrated or undefined; no scale below has a gray
+SEQUENTIAL = ("#eaf4fb", "#bfdef3", "#8cc3e8", "#1a6fb3", "#0a3f73")
+DIVERGING = ("#b34700", "#f0a35c", "#fdf8ec", "#74b3de", "#0f5a9c")
+
+_MODEL_COLORS = {
+    "user-knn": BLUE,
+    "item-knn": SKY,
+    "svd": ORANGE,
+    "svdpp": RED,
+    "nmf": PINK,
+    "als": GREEN,
+    "bpr": VIOLET,
+    "ease": OLIVE,
+    "popular": GRAY,
+    "bias": "#a68a6d",
+    "random": "#6b7280",
+}
+
+
+def model_color(name: str) -> str:
+    """The same on every page. Surprise's version of a model shares its color."""
+    known = _MODEL_COLORS.get(name.removeprefix("surprise-"))
+    return known or PALETTE[zlib.crc32(name.encode()) % len(PALETTE)]
+
+
+def plain(text: object, limit: int = 200) -> str:
+    """Users' text for a tick, a legend or a hover, where Plotly would read tags."""
+    text = " ".join(str(text).split())
+    short = text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+    # Plotly also fills in %{...}, and hands $...$ to MathJax where a page has it.
+    return html.escape(short, quote=False).replace("%{", "&#37;{").replace("$", "&#36;")
+
+
+def named_axis(names: Iterable[object], limit: int = 24, **style: Any) -> dict[str, Any]:
+    """An axis with a name at 0, 1, 2 and so on. As categories, equal names would be merged."""
+    ticks = [plain(name, limit) for name in names]
+    places = {"tickmode": "array", "tickvals": list(range(len(ticks))), "ticktext": ticks}
+    return {**places, "showgrid": False, "zeroline": False, **style}
+
+
+def figure(traces: Iterable[Any], height: int = 380, **layout: Any) -> go.Figure:
+    """A figure in the house style. Give `xaxis` and `yaxis` as dicts."""
+    style = {
+        "template": {},  # copying a stock template takes longer than the rest
+        "height": height,
+        "font": {"size": FONT_SIZE},
+        "colorway": PALETTE,
+        "margin": {"l": 10, "r": 10, "t": 30, "b": 10, "pad": 0},
+        "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
+        "dragmode": False,
+    }
+    for axis in ("xaxis", "yaxis"):
+        layout[axis] = {"automargin": True, **layout.get(axis, {})}
+    return go.Figure(list(traces), style | layout)

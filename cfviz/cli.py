@@ -1,0 +1,32 @@
+"""The cfviz command. Each subcommand imports what it needs only when it runs."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+
+from cfviz import __version__
+from cfviz.commands.predicting import add_predict, add_recommend
+from cfviz.commands.reading import add_inspect
+from cfviz.commands.serving import add_serving_options
+from cfviz.errors import CfvizError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="cfviz",
+        description="See how collaborative filtering works. With no command, serve the app.",
+    )
+    parser.add_argument("--version", action="version", version=f"cfviz {__version__}")
+    add_serving_options(parser)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for add in (add_inspect, add_predict, add_recommend):
+        add(commands)
+    chosen = parser.parse_args(arguments)
+    try:
+        chosen.run(chosen)
+    except (CfvizError, OSError) as refusal:
+        print(f"cfviz: {refusal}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0

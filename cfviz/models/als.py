@@ -1,0 +1,78 @@
+"""Alternating least squares for implicit feedback, trained by the implicit library."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from implicit.cpu.als import AlternatingLeastSquares
+from implicit.recommender_base import ModelFitError
+
+from cfviz.models.base import OnEpoch
+from cfviz.models.factors import FactorModel, chance_strength, diverged, epochs_setting
+from cfviz.models.settings import Settings, setting
+from cfviz.ratings import Ratings
+
+
+@dataclass(frozen=True)
+class ALSSettings(Settings):
+    factors: int | None = setting(
+        None,
+        "How many numbers describe each user and item. Auto is two for every five ratings that "
+        "the average user has, from 2 to 32.",
+        (1, 1000),
+        tune=(2, 96),
+    )
+    epochs: int = epochs_setting(10)
+    regularization: float | None = setting(
+        None,
+        "The penalty on large factors. Auto grows with the factors and the ratings.",
+        (1e-6, 1e6),
+        tune=(2.0, 100.0),
+    )
+    confidence: float = setting(
+        0.5,
+        "A rated cell weighs this times its stars on 1 to 5, and a blank weighs 1. A click "
+        "weighs like a five-star rating, and more as it is repeated.",
+        (1e-3, 1e4),
+        tune=(0.25, 4.0),
+    )
+
+
+class ALS(FactorModel):
+    """Minimizes Σ c(u, i) (rated(u, i) − p_u · q_i)² + λ (Σ |p_u|² + Σ |q_i|²), over every cell"""
+
+    name = "als"
+    title = "ALS"
+    about = "Factors that tell rated cells from blank ones, trusting high ratings more."
+    settings_type = ALSSettings
+    predicts_ratings = False
+
+    def automatic(self, ratings: Ratings) -> dict[str, float]:
+        factors = self.given_settings.factors or round(
+            min(max(0.4 * ratings.mean_count("user"), 2), 32)
+        )
+        # The penalty removes patterns weaker than itself, and more factors find more chance ones.
+        penalty = 0.21 * chance_strength(ratings) * factors**0.5
+        return {"factors": factors, "regularization": float(f"{penalty:.2g}")}
+
+    def confidences(self, ratings: Ratings) -> np.ndarray:
+        return self.settings.confidence * ratings.strengths
+
+    def _fit(self, on_epoch: OnEpoch) -> None:
+        self._start_biases()
+        als = AlternatingLeastSquares(
+            factors=self.settings.factors,
+            regularization=self.settings.regularization,
+            iterations=self.settings.epochs,
+            num_threads=1,
+            random_state=self.seed,
+        )
+
+        def after_sweep(sweep: int, *_: object) -> None:
+            self.user_factors = als.user_factors.astype(float)
+            self.item_factors = als.item_factors.astype(float)
+            on_epoch(sweep + 1, self)
+
+        try:
+            als.fit(self.train.sparse(self.confidences(self.train)), False, after_sweep)
+        except ModelFitError:
+            raise diverged(self, "regularization", "Try a larger one.") from None

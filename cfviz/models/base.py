@@ -1,0 +1,201 @@
+"""What every model can do. A new one fills in `_fit`, `score_pairs` and `score_block`."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from cfviz.compute import blocks, serial_blas
+from cfviz.errors import CfvizError
+from cfviz.models.settings import Settings
+from cfviz.ratings import Axis, Ratings
+from cfviz.similarity.kernels import best_per_row
+
+# Called with the number of epochs done and the model as it then stands. It may raise, to cancel.
+OnEpoch = Callable[[int, Any], None]
+
+
+class Scores(NamedTuple):
+    values: np.ndarray  # not clipped
+    fallback: np.ndarray  # true where the model had nothing to go on
+
+
+class TopN(NamedTuple):
+    """One row per user, best first, with -1 and NaN after the end of a short list."""
+
+    items: np.ndarray
+    scores: np.ndarray
+    fallback: np.ndarray  # true for users who got the popular items, scored by their counts
+
+
+class Term(NamedTuple):
+    label: str
+    value: float
+    source: tuple[Axis, int] | None = None  # the user or item that it comes from, if one does
+
+
+@dataclass(frozen=True)
+class Prediction:
+    user: str
+    item: str
+    score: float  # for a model that predicts ratings, the prediction before clipping
+    prediction: float | None  # None from a model that only ranks, and on implicit data
+    fallback: str | None  # the reason, if the model had nothing to go on
+
+
+@dataclass(frozen=True)
+class Explanation(Prediction):
+    terms: tuple[Term, ...]  # they add up to the score
+
+
+class Model(ABC):
+    """Indices are those of the training data, in which some labels may have no rating."""
+
+    name: ClassVar[str]
+    title: ClassVar[str]
+    about: ClassVar[str] = ""
+    settings_type: ClassVar[Any] = Settings
+
+    predicts_ratings: ClassVar[bool] = True
+    personalized: ClassVar[bool] = True
+    explains: ClassVar[bool] = False
+    holds_gil: ClassVar[bool] = False  # if so it is run in a process of its own
+
+    train: Ratings
+
+    def __init__(self, settings: Settings | None = None, seed: int = 0) -> None:
+        if not 0 <= seed < 2**32:
+            raise CfvizError(f"A seed is a whole number from 0 to {2**32 - 1}, not {seed}.")
+        self.given_settings: Any = settings or self.settings_type()
+        self.settings: Any = self.given_settings  # once fitted, with every auto worked out
+        self.seed = seed
+
+    def automatic(self, ratings: Ratings) -> dict[str, Any]:
+        """The values, for this data, of the settings whose default is None."""
+        return {}
+
+    def settings_for(self, ratings: Ratings) -> Any:
+        """The given settings, with every auto worked out."""
+        given, automatic = self.given_settings, self.automatic(ratings)
+        return replace(given, **{k: v for k, v in automatic.items() if getattr(given, k) is None})
+
+    def check(self, ratings: Ratings) -> None:
+        """Refuse, before any work is done, data that the model cannot fit."""
+        if len(ratings) == 0:
+            raise CfvizError("There are no ratings to learn from yet.")
+
+    def fit(self, train: Ratings, on_epoch: OnEpoch | None = None) -> Self:
+        self.check(train)
+        self.train, self.settings = train, self.settings_for(train)
+        with serial_blas():
+            self._fit(on_epoch or (lambda epoch, model: None))
+        return self
+
+    @abstractmethod
+    def _fit(self, on_epoch: OnEpoch) -> None: ...
+
+    @abstractmethod
+    def score_pairs(self, users: np.ndarray, items: np.ndarray) -> Scores:
+        """The predicted rating of each pair, or its score from a model that only ranks."""
+
+    @abstractmethod
+    def score_block(self, users: np.ndarray) -> np.ndarray:
+        """A new array of these users × all items to rank by; NaN for what is not to be listed."""
+
+    def _terms(self, user: int, item: int) -> list[Term]:
+        raise CfvizError(f"{self.title} does not explain its scores.")
+
+    def _rank_terms(self, user: int, item: int) -> list[Term]:
+        return self._terms(user, item)
+
+    def _terms_from(self, axis: Axis, indices: np.ndarray, values: np.ndarray) -> list[Term]:
+        sources = zip(
+            self.train.names(axis)[indices], values.tolist(), indices.tolist(), strict=True
+        )
+        return [Term(name, value, (axis, index)) for name, value, index in sources]
+
+    def unseen(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+        """Which pairs have a user or an item with no training rating."""
+        return (self.train.counts("user")[users] == 0) | (self.train.counts("item")[items] == 0)
+
+    def _fallback_reason(self, user: int, item: int) -> str:
+        axis: Axis = "item" if self.train.counts("item")[item] == 0 else "user"
+        name = self.train.names(axis)[user if axis == "user" else item]
+        return f'The {axis} "{name}" has no ratings to learn from.'
+
+    def top_n(self, users: ArrayLike, n: int = 10) -> TopN:
+        """The best items that each user has not rated, of those that someone has.
+
+        Ties go to the item with more training ratings. A user of whom the model can say nothing
+        gets the popular items.
+        """
+        if n < 1:
+            raise CfvizError(f"A list needs a length of 1 or more, not {n}.")
+        users, train = np.asarray(users, np.int32), self.train
+        shape = len(users), min(n, len(train.popular_items))
+        top = TopN(np.full(shape, -1, np.int32), np.full(shape, np.nan), np.empty(len(users), bool))
+
+        def rank(places: np.ndarray, score: Callable[[np.ndarray], np.ndarray]) -> None:
+            for block in blocks(places, train.n_items):
+                scores = np.ascontiguousarray(score(users[block]), dtype=float)
+                scores[_rated_cells(train, users[block])] = np.nan
+                best = best_per_row(scores, train.popular_items, shape[1])
+                top.items[block], top.scores[block] = best
+
+        with serial_blas():
+            rank(np.flatnonzero(train.counts("user")[users]), self.score_block)
+        top.fallback[:] = top.items[:, 0] < 0
+        popularity = train.counts("item").astype(float)
+        rank(np.flatnonzero(top.fallback), lambda some: np.tile(popularity, (len(some), 1)))
+        return top
+
+    def predict(self, user: str, item: str) -> Prediction:
+        u, i = self.train.index("user", user), self.train.index("item", item)
+        scores = self.score_pairs(np.array([u], np.int32), np.array([i], np.int32))
+        return self._prediction(u, i, float(scores.values[0]), bool(scores.fallback[0]))
+
+    def _prediction(self, user: int, item: int, score: float, fell_back: bool) -> Prediction:
+        train = self.train
+        rates = self.predicts_ratings and not train.implicit
+        prediction = float(train.scale.clip(score)) if rates else None
+        reason = self._fallback_reason(user, item) if fell_back else None
+        return Prediction(
+            train.user_labels[user], train.item_labels[item], score, prediction, reason
+        )
+
+    def explain(self, user: str, item: str) -> Explanation:
+        """The prediction, with terms that add up to its score."""
+        terms = self._terms(self.train.index("user", user), self.train.index("item", item))
+        return Explanation(**vars(self.predict(user, item)), terms=tuple(terms))
+
+    def explain_rank(self, user: str, item: str) -> list[Term]:
+        """Terms that add up to the item's score in the user's list: for KNN, its votes."""
+        return self._rank_terms(self.train.index("user", user), self.train.index("item", item))
+
+    def recommend(self, user: str, n: int = 10) -> pd.DataFrame:
+        """The user's top n, best first: item, title, score, and whether it is the popular list."""
+        top = self.top_n([self.train.index("user", user)], n)
+        listed = top.items[0] >= 0
+        items = top.items[0][listed]
+        return pd.DataFrame(
+            {
+                "item": self.train.item_labels[items],
+                "title": self.train.names("item")[items],
+                "score": top.scores[0][listed],
+                "fallback": top.fallback[0],
+            }
+        )
+
+
+def _rated_cells(ratings: Ratings, users: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where these users' ratings are in a block of users × items."""
+    counts = ratings.counts("user")[users]
+    shifts = ratings.by_user.starts[users] - (np.cumsum(counts) - counts)
+    entries = np.arange(counts.sum()) + np.repeat(shifts, counts)
+    return np.repeat(np.arange(len(users)), counts), ratings.by_user.others[entries]

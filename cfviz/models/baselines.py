@@ -1,0 +1,94 @@
+"""The models that any other has to beat."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cfviz.biases import fit_biases
+from cfviz.models.base import Model, OnEpoch, Scores, Term
+from cfviz.models.settings import Settings, setting
+
+
+class Popular(Model):
+    """score(u, i) = the number of ratings of i"""
+
+    name = "popular"
+    title = "Most popular"
+    about = "The items with the most ratings, the same for everyone."
+    predicts_ratings = False
+    personalized = False
+    explains = True
+
+    def _fit(self, on_epoch: OnEpoch) -> None:
+        self.counts = self.train.counts("item").astype(float)
+
+    def score_pairs(self, users: np.ndarray, items: np.ndarray) -> Scores:
+        return Scores(self.counts[items], self.counts[items] == 0)
+
+    def score_block(self, users: np.ndarray) -> np.ndarray:
+        return np.tile(self.counts, (len(users), 1))
+
+    def _terms(self, user: int, item: int) -> list[Term]:
+        return [Term("Number of ratings", float(self.counts[item]))]
+
+
+@dataclass(frozen=True)
+class BiasSettings(Settings):
+    user_penalty: float = setting(
+        15.0, "Shrinks a user's bias as this many average ratings would.", (0.0, 1e6), tune=(1, 30)
+    )
+    item_penalty: float = setting(
+        10.0, "Shrinks an item's bias as this many average ratings would.", (0.0, 1e6), tune=(1, 30)
+    )
+
+
+class Bias(Model):
+    """r̂(u, i) = μ + b_u + b_i"""
+
+    name = "bias"
+    title = "Biases"
+    about = "The overall mean, plus how generous the user is and how well liked the item is."
+    settings_type = BiasSettings
+    personalized = False
+    explains = True
+
+    def _fit(self, on_epoch: OnEpoch) -> None:
+        self.biases = fit_biases(self.train, self.settings.user_penalty, self.settings.item_penalty)
+
+    def score_pairs(self, users: np.ndarray, items: np.ndarray) -> Scores:
+        return Scores(self.biases.estimate(users, items), self.unseen(users, items))
+
+    def score_block(self, users: np.ndarray) -> np.ndarray:
+        return self.biases.estimate(users[:, None], np.arange(self.train.n_items))
+
+    def _terms(self, user: int, item: int) -> list[Term]:
+        return [
+            Term("Global mean", self.biases.mean),
+            Term("User bias", float(self.biases.user[user])),
+            Term("Item bias", float(self.biases.item[item])),
+        ]
+
+
+class Random(Model):
+    """r̂(u, i) is uniform over the scale, and fixed by the seed and the pair"""
+
+    name = "random"
+    title = "Random"
+    about = "A rating drawn evenly from the scale: what knowing nothing scores."
+    personalized = False
+
+    def _fit(self, on_epoch: OnEpoch) -> None:
+        random = np.random.default_rng(self.seed)
+        self._user_keys = random.integers(2**63, size=self.train.n_users, dtype=np.uint64) * 2 + 1
+        self._item_keys = random.integers(2**64, size=self.train.n_items, dtype=np.uint64)
+
+    def _draw(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+        # Multiplicative hashing: a pair gets the same number in whatever batch it comes.
+        uniform = self._user_keys[users] * self._item_keys[items] / 2.0**64
+        return self.train.signal_scale.low + self.train.signal_scale.span * uniform
+
+    def score_pairs(self, users: np.ndarray, items: np.ndarray) -> Scores:
+        return Scores(self._draw(users, items), np.zeros(len(users), bool))
+
+    def score_block(self, users: np.ndarray) -> np.ndarray:
+        return self._draw(users[:, None], np.arange(self.train.n_items))

@@ -1,0 +1,91 @@
+"""Bayesian personalized ranking, trained by the implicit library."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from implicit.cpu.bpr import BayesianPersonalizedRanking
+
+from cfviz.models.base import OnEpoch, Term
+from cfviz.models.factors import (
+    FactorModel,
+    diverged,
+    factors_setting,
+    penalty_setting,
+    rate_setting,
+)
+from cfviz.models.settings import Settings, setting
+from cfviz.ratings import Ratings
+
+_RUNAWAY = 1e3  # no factor of a fit that converges comes near this
+
+
+@dataclass(frozen=True)
+class BPRSettings(Settings):
+    factors: int = factors_setting(63, tune=(15, 127))
+    epochs: int | None = setting(
+        None,
+        "How many passes are made over the data. Auto is 30, or up to 300 on small data.",
+        (1, 10_000),
+        tune=(20, 100),
+    )
+    learning_rate: float = rate_setting(0.05, tune=(0.02, 0.12))
+    regularization: float = penalty_setting(0.02, tune=(0.005, 0.06))
+    liked_only: bool = setting(True, "Learn only from ratings in the top quarter of the scale.")
+    popularity: float = setting(
+        1.0,
+        "Add this times log(1 + an item's likes) to its score. Training draws the other item by "
+        "popularity, which cancels popularity out; 0 leaves it out.",
+        (0.0, 10.0),
+        tune=(0.4, 1.5),
+    )
+
+
+class BPR(FactorModel):
+    """Maximizes Σ log σ(x(u, i) − x(u, j)) over liked i and other j, with x = b_i + p_u · q_i
+
+    The score is x(u, i) + popularity × log(1 + likes of i).
+    """
+
+    name = "bpr"
+    title = "BPR"
+    about = "Factors that put each liked item above the others, with popularity added back."
+    settings_type = BPRSettings
+    predicts_ratings = False
+
+    popularity_bias: np.ndarray  # the part of item_bias that is not learned
+
+    def automatic(self, ratings: Ratings) -> dict[str, int]:
+        # An epoch takes one step per like, and the factors need some thousands of steps.
+        return {"epochs": min(max(30_000 // max(len(self.likes(ratings)), 1), 30), 300)}
+
+    def likes(self, ratings: Ratings) -> Ratings:
+        return ratings.take(ratings.liked()) if self.settings.liked_only else ratings
+
+    def _fit(self, on_epoch: OnEpoch) -> None:
+        settings, likes = self.settings, self.likes(self.train)
+        self._start_biases()
+        self.popularity_bias = settings.popularity * np.log1p(likes.counts("item"))
+        bpr = BayesianPersonalizedRanking(
+            factors=settings.factors,
+            learning_rate=settings.learning_rate,
+            regularization=settings.regularization,
+            iterations=settings.epochs,
+            num_threads=1,  # with more, a seed does not repeat
+            random_state=self.seed,
+        )
+
+        def after_epoch(epoch: int, *_: object) -> None:
+            if not all(np.abs(f).max() < _RUNAWAY for f in (bpr.user_factors, bpr.item_factors)):
+                raise diverged(self, "learning_rate", "Try a smaller one.")
+            # implicit keeps the item bias as a last factor.
+            self.user_factors = bpr.user_factors[:, :-1].astype(float)
+            self.item_factors = bpr.item_factors[:, :-1].astype(float)
+            self.item_bias = bpr.item_factors[:, -1] + self.popularity_bias
+            on_epoch(epoch + 1, self)
+
+        bpr.fit(likes.sparse(np.ones(len(likes))), False, after_epoch)
+
+    def _bias_terms(self, user: int, item: int) -> list[Term]:
+        popularity = float(self.popularity_bias[item])
+        bias = Term("Item bias", float(self.item_bias[item]) - popularity)
+        return [bias, Term("Popularity", popularity)] if self.settings.popularity else [bias]

@@ -1,0 +1,108 @@
+"""EASE (Steck, 2019): one ridge regression of each item on all the others, in closed form."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cfviz.compute import blocks, require_memory
+from cfviz.models.base import Model, OnEpoch, Scores, Term
+from cfviz.models.factors import chance_strength
+from cfviz.models.settings import Settings, setting
+from cfviz.ratings import Ratings
+
+
+@dataclass(frozen=True)
+class EASESettings(Settings):
+    regularization: float | None = setting(
+        None,
+        "The penalty on large weights. Auto grows with the ratings per user and per item.",
+        (1e-3, 1e8),
+        tune=(200.0, 50_000.0),
+    )
+    max_items: int = setting(
+        4000,
+        "When there are more users and more items than this, only this many items take part: "
+        "those with the most ratings.",
+        (1, 100_000),
+    )
+
+
+class EASE(Model):
+    """score = X B, where B = I − P / diag(P) and P = (XᵀX + λ I)⁻¹
+
+    With fewer users than items the smaller X Xᵀ + λ I is inverted, since X P = (X Xᵀ + λ I)⁻¹ X.
+    """
+
+    name = "ease"
+    title = "EASE"
+    about = "A learned weight from every item to every other, summed over what the user rated."
+    settings_type = EASESettings
+    predicts_ratings = False
+    explains = True
+
+    def automatic(self, ratings: Ratings) -> dict[str, float]:
+        penalty = chance_strength(ratings) ** 2 * np.mean(ratings.strengths**2)
+        return {"regularization": float(f"{penalty:.2g}")}
+
+    def check(self, ratings: Ratings) -> None:
+        super().check(ratings)
+        size = min(ratings.n_users, ratings.n_items, self.settings.max_items)
+        require_memory(size**2 * 8 * 4, f"EASE with max_items={self.settings.max_items}")
+
+    def _fit(self, on_epoch: OnEpoch) -> None:
+        train, penalty, limit = self.train, self.settings.regularization, self.settings.max_items
+        self.items = train.popular_items[: None if train.n_users <= limit else limit]
+        self._x = x = train.sparse(train.strengths)[:, self.items]
+        self._over_users = train.n_users < len(self.items)
+        gram = (x @ x.T if self._over_users else x.T @ x).toarray()
+        gram[np.diag_indices_from(gram)] += penalty
+        self._inverse = np.linalg.inv(gram)  # SciPy's would hold the GIL
+        if self._over_users:
+            parts = blocks(np.arange(train.n_users), len(self.items))
+            explained = sum(x[part].multiply(self._xp(part)).sum(axis=0) for part in parts)
+            self._diagonal = (1 - np.ravel(explained)) / penalty
+        else:
+            self._diagonal = self._inverse.diagonal()
+
+    def _xp(self, users: np.ndarray) -> np.ndarray:
+        if self._over_users:
+            return self._inverse[users] @ self._x
+        return self._x[users] @ self._inverse
+
+    def weights_to(self, item: int) -> np.ndarray:
+        """The item's column of B, over all items."""
+        weights = np.zeros(self.train.n_items)
+        for place in np.flatnonzero(self.items == item):
+            if self._over_users:
+                column = self._inverse @ self._x[:, [place]].toarray()[:, 0]
+                p = -(self._x.T @ column) / self.settings.regularization
+            else:
+                p = self._inverse[place]
+            weights[self.items] = -p / self._diagonal[place]
+        weights[item] = 0
+        return weights
+
+    def score_block(self, users: np.ndarray) -> np.ndarray:
+        scores, rated = np.full((len(users), self.train.n_items), np.nan), self._x[users]
+        scores[:, self.items] = rated.toarray() - self._xp(users) / self._diagonal
+        scores[rated.getnnz(axis=1) == 0] = np.nan
+        return scores
+
+    def score_pairs(self, users: np.ndarray, items: np.ndarray) -> Scores:
+        scores = np.empty(len(users))
+        for some in blocks(np.unique(users), self.train.n_items):
+            pairs = np.isin(users, some)
+            scores[pairs] = self.score_block(some)[
+                np.searchsorted(some, users[pairs]), items[pairs]
+            ]
+        return Scores(np.nan_to_num(scores), np.isnan(scores))
+
+    def _fallback_reason(self, user: int, item: int) -> str:
+        if self.unseen(np.array(user), np.array(item)):
+            return super()._fallback_reason(user, item)
+        return "This item, or all that the user rated, is past max_items."
+
+    def _terms(self, user: int, item: int) -> list[Term]:
+        rated = self._x[[user]]
+        items = self.items[rated.indices]
+        return self._terms_from("item", items, rated.data * self.weights_to(item)[items])

@@ -1,0 +1,140 @@
+"""What the factor models share: a score that is a few biases plus a dot product."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cfviz.compute import kernel, require_memory
+from cfviz.errors import CfvizError
+from cfviz.models.base import Model, Scores, Term
+from cfviz.models.settings import setting, write
+from cfviz.ratings import Axis, Ratings
+from cfviz.scale import Scale
+
+
+class Units(NamedTuple):
+    """rating = shift + stretch × what is trained on.
+
+    The usual learning rates and penalties suit ratings within 0 to 10, so those are used as they
+    are, and any other scale is mapped to 1 to 5.
+    """
+
+    shift: float = 0
+    stretch: float = 1
+
+    @classmethod
+    def of(cls, ratings: Ratings) -> "Units":
+        scale = ratings.signal_scale
+        return cls() if scale.low >= 0 and scale.high <= 10 else cls.stars(scale)
+
+    @classmethod
+    def stars(cls, scale: Scale) -> "Units":
+        return cls(scale.low - scale.span / 4, scale.span / 4)
+
+    def to_training(self, ratings: Any) -> Any:
+        return (ratings - self.shift) / self.stretch
+
+    def to_ratings(self, trained: Any) -> Any:
+        return self.shift + self.stretch * trained
+
+
+def factors_setting(default: int, tune: tuple[int, int]) -> Any:
+    return setting(default, "How many numbers describe each user and item.", (1, 1000), tune=tune)
+
+
+def epochs_setting(default: int, tune: tuple[int, ...] = ()) -> Any:
+    return setting(default, "How many passes are made over the data.", (1, 10_000), tune=tune)
+
+
+def rate_setting(default: float, tune: tuple[float, float]) -> Any:
+    return setting(default, "The size of each gradient step.", (1e-6, 100.0), tune=tune)
+
+
+def penalty_setting(default: float, tune: tuple[float, float]) -> Any:
+    about = "The penalty on large factors, which holds back overfitting."
+    return setting(default, about, (0.0, 1e6), tune=tune)
+
+
+class FactorModel(Model):
+    """score(u, i) = μ + b_u + b_i + p_u · q_i, in training units; all 0 for the unseen."""
+
+    explains = True
+
+    units = Units()
+    mean = 0.0
+    user_bias: np.ndarray
+    item_bias: np.ndarray
+    user_factors: np.ndarray
+    item_factors: np.ndarray
+
+    def check(self, ratings: Ratings) -> None:
+        super().check(ratings)
+        factors = self.settings_for(ratings).factors
+        cells = (ratings.n_users + ratings.n_items) * factors
+        require_memory(cells * 8 * 2, f"{self.title} with {factors} factors")
+
+    @property
+    def user_vectors(self) -> np.ndarray:
+        """What the item factors are multiplied by."""
+        return self.user_factors
+
+    def score_pairs(self, users: np.ndarray, items: np.ndarray) -> Scores:
+        users, items = np.array(users, np.int32), np.array(items, np.int32)
+        products = _dot_pairs(self.user_vectors, self.item_factors, users, items)
+        scores = self.mean + self.user_bias[users] + self.item_bias[items] + products
+        return Scores(self.units.to_ratings(scores), self.unseen(users, items))
+
+    def score_block(self, users: np.ndarray) -> np.ndarray:
+        scores = (self.units.stretch * self.user_vectors[users]) @ self.item_factors.T
+        scores += self.units.stretch * self.item_bias
+        scores += self.units.to_ratings(self.mean + self.user_bias[users, None])
+        return scores
+
+    def _terms(self, user: int, item: int) -> list[Term]:
+        products = self.units.stretch * self.user_factors[user] * self.item_factors[item]
+        factors = [Term(f"Factor {f}", float(value)) for f, value in enumerate(products, 1)]
+        return [*self._bias_terms(user, item), *factors]
+
+    def _bias_terms(self, user: int, item: int) -> list[Term]:
+        return []
+
+    def _start_biases(self) -> None:
+        self.user_bias, self.item_bias = np.zeros(self.train.n_users), np.zeros(self.train.n_items)
+
+    def _place(self, axis: Axis, drawn: np.ndarray) -> np.ndarray:
+        """Rows in order of first appearance, as Surprise draws them, put at our indices."""
+        placed = np.zeros((len(self.train.labels(axis)), *drawn.shape[1:]))
+        placed[self.train.first_seen(axis)] = drawn
+        return placed
+
+    def _shape(self, axis: Axis) -> tuple[int, int]:
+        return int(np.count_nonzero(self.train.counts(axis))), self.settings.factors
+
+
+def chance_strength(ratings: Ratings) -> float:
+    """About the largest singular value that chance alone gives a 0/1 matrix as full as this."""
+    return ratings.mean_count("user") ** 0.5 + ratings.mean_count("item") ** 0.5
+
+
+def diverged(model: Model, name: str, advice: str) -> CfvizError:
+    value = write(getattr(model.settings, name))
+    return CfvizError(f"{model.title} diverged with {name}={value}. {advice}")
+
+
+def fits_training_data(model: Model, sample: int = 20_000) -> bool:
+    """False when the model misses its own training ratings by more than the whole scale."""
+    train, rows = model.train, slice(None, None, len(model.train) // sample + 1)
+    with np.errstate(over="ignore", invalid="ignore"):
+        errors = model.score_pairs(train.users[rows], train.items[rows]).values - train.signal[rows]
+        return bool(np.sqrt(np.mean(errors**2)) <= train.signal_scale.span)
+
+
+@kernel
+def _dot_pairs(p: np.ndarray, q: np.ndarray, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+    products = np.empty(len(users))
+    for pair in range(len(users)):
+        user, item, product = users[pair], items[pair], 0.0
+        for f in range(p.shape[1]):
+            product += p[user, f] * q[item, f]
+        products[pair] = product
+    return products

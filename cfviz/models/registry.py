@@ -1,0 +1,36 @@
+"""The models that can be named in a spec."""
+
+from cfviz.models import als, baselines, bpr, ease, knn, nmf, surprise_models, svd
+from cfviz.models.base import Model
+
+MODELS: dict[str, type[Model]] = {
+    model.name: model
+    for model in (
+        knn.UserKNN,
+        knn.ItemKNN,
+        svd.SVD,
+        svd.SVDpp,
+        nmf.NMF,
+        als.ALS,
+        bpr.BPR,
+        ease.EASE,
+        baselines.Popular,
+        baselines.Bias,
+        baselines.Random,
+        surprise_models.SurpriseSVD,
+        surprise_models.SurpriseSVDpp,
+        surprise_models.SurpriseNMF,
+        surprise_models.SurpriseKNN,
+        surprise_models.SurpriseSlopeOne,
+        surprise_models.SurpriseCoClustering,
+    )
+}
+
+SEVEN = ("user-knn", "item-knn", "svd", "svdpp", "nmf", "als", "bpr")
+BASELINES = ("popular", "bias")
+
+
+def register(model: type[Model]) -> type[Model]:
+    """Make a model of your own known by its name. It can be used as a class decorator."""
+    MODELS[model.name] = model
+    return model

@@ -1,0 +1,205 @@
+"""Compiled loops that measure similarity and choose the best of many.
+
+They work one row of the similarity matrix at a time, so the matrix is never held. They share a
+file because numba's cache does not notice a change to a function in another one.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy import uint32, uint64  # an unsigned index skips the check for a negative one
+
+from cfviz.compute import kernel
+
+# The formulas that the measures are made of.
+COSINE, SHRUNK_COSINE, WHOLE_COSINE, CORRELATION, MSD, EUCLIDEAN, MANHATTAN, JACCARD = range(8)
+
+# The sums kept for each pair, over co-rated entries x and y. Distances keep theirs in XY.
+N, XY, XX, YY, X, Y = range(6)
+
+SHRINKAGE = 100  # Surprise's, for pearson-baseline
+
+
+class Lists(NamedTuple):
+    """Entries grouped by one axis: group g is [starts[g]:starts[g + 1]]."""
+
+    starts: np.ndarray
+    others: np.ndarray
+    values: np.ndarray
+
+
+class Space(NamedTuple):
+    """All that a similarity is computed from."""
+
+    own: Lists  # by the axis being compared, centered as the measure asks
+    across: Lists  # the same entries by the other axis
+    sizes: np.ndarray  # each one's squared length, or count for Jaccard
+    formula: int
+    beta: float
+    min_overlap: int
+
+
+class Row(NamedTuple):
+    """One row of similarities, reused from one call to the next."""
+
+    sums: np.ndarray
+    similarity: np.ndarray  # NaN where undefined
+    met: np.ndarray  # those with any overlap, in the first `count` places
+
+
+@kernel
+def new_row(space: Space) -> Row:
+    size = len(space.sizes)
+    cosines = space.formula in (COSINE, SHRUNK_COSINE)
+    width = 6 if space.formula == CORRELATION else 4 if cosines else 2
+    return Row(np.zeros((size, width)), np.full(size, np.nan), np.empty(size + 1, np.int32))
+
+
+@kernel
+def fill_row(space: Space, one: int, row: Row, count: int) -> int:
+    """Replace the row, which has `count` entries, with this one's. Return the new count."""
+    own, across, sizes, formula, beta, min_overlap = space
+    sums, similarity, met = row
+    for other in met[:count]:
+        similarity[uint32(other)] = np.nan
+        for column in range(sums.shape[1]):
+            sums[uint32(other), column] = 0.0
+
+    count = 0
+    for entry in range(own.starts[one], own.starts[one + 1]):
+        shared, x = own.others[entry], own.values[entry]
+        for place in range(uint64(across.starts[shared]), uint64(across.starts[shared + 1])):
+            other, y = uint32(across.others[place]), across.values[place]
+            met[uint64(count)] = other  # kept only at a first meeting, without a branch
+            count += sums[other, N] == 0
+            sums[other, N] += 1
+            if formula in (MSD, EUCLIDEAN):
+                sums[other, XY] += (x - y) * (x - y)
+            elif formula == MANHATTAN:
+                sums[other, XY] += abs(x - y)
+            else:
+                sums[other, XY] += x * y
+                if sums.shape[1] > XX:
+                    sums[other, XX] += x * x
+                    sums[other, YY] += y * y
+                if sums.shape[1] > X:
+                    sums[other, X] += x
+                    sums[other, Y] += y
+
+    for place in range(count):
+        other = uint32(met[place])
+        n, xy = sums[other, N], sums[other, XY]
+        if formula in (COSINE, SHRUNK_COSINE):
+            value = xy / np.sqrt(sums[other, XX] * sums[other, YY])
+            if formula == SHRUNK_COSINE:
+                value *= (n - 1) / (n - 1 + SHRINKAGE)
+        elif formula == WHOLE_COSINE:
+            value = xy / np.sqrt(sizes[one] * sizes[other])
+        elif formula == CORRELATION:
+            xx, yy, x, y = sums[other, XX], sums[other, YY], sums[other, X], sums[other, Y]
+            x_spread, y_spread = n * xx - x * x, n * yy - y * y
+            flat = x_spread <= 1e-12 * n * xx or y_spread <= 1e-12 * n * yy
+            value = np.nan if flat else (n * xy - x * y) / np.sqrt(x_spread * y_spread)
+        elif formula == JACCARD:
+            value = n / (sizes[one] + sizes[other] - n)
+        else:
+            distance = xy / n if formula == MSD else xy if formula == MANHATTAN else np.sqrt(xy)
+            value = 1 / (1 + distance)
+        if beta > 0:
+            value *= min(n, beta) / beta
+        # Rounded, so that float noise neither breaks a tie nor turns 0 into a neighbor.
+        similarity[other] = np.rint(value * 1e12) / 1e12 if n >= min_overlap else np.nan
+    return count
+
+
+@kernel
+def choose_best(
+    scores: np.ndarray, among: np.ndarray, floor: float, places: np.ndarray, best: np.ndarray
+) -> int:
+    """Fill `places` with where in `among` the highest scores above `floor` are, best first.
+
+    Ties go to the earlier place. `best` gets the scores. Returns how many were found.
+    """
+    found, room = 0, len(places)
+    for place in range(len(among)):
+        score = scores[uint32(among[place])]
+        if score > floor:
+            slot = min(found, room - 1)
+            while slot > 0 and best[uint32(slot - 1)] < score:
+                best[uint32(slot)] = best[uint32(slot - 1)]
+                places[uint32(slot)] = places[uint32(slot - 1)]
+                slot -= 1
+            best[uint32(slot)], places[uint32(slot)] = score, place
+            found = min(found + 1, room)
+            if found == room:
+                floor = best[room - 1]
+    return found
+
+
+@kernel
+def best_per_row(scores: np.ndarray, among: np.ndarray, n: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's n best columns and their scores, with -1 and NaN after the last finite one."""
+    columns = np.full((len(scores), n), -1, np.int32)
+    best, places = np.full((len(scores), n), np.nan), np.empty(n, np.int32)
+    for row in range(len(scores)):
+        for rank in range(choose_best(scores[row], among, -np.inf, places, best[row])):
+            columns[row, rank] = among[places[rank]]
+    return columns, best
+
+
+@kernel
+def nearest(space: Space, ones: np.ndarray, k: int, floor: float) -> tuple[np.ndarray, np.ndarray]:
+    """Each one's k most similar others above `floor`, with -1 and 0 after the last."""
+    neighbors, best = np.full((len(ones), k), -1, np.int32), np.zeros((len(ones), k))
+    row, count, places = new_row(space), 0, np.empty(k, np.int32)
+    for at in range(len(ones)):
+        count = fill_row(space, ones[at], row, count)
+        row.similarity[ones[at]] = np.nan
+        for rank in range(choose_best(row.similarity, row.met[:count], floor, places, best[at])):
+            neighbors[at, rank] = row.met[places[rank]]
+    return neighbors, best
+
+
+@kernel
+def average_neighbors(
+    similarity: np.ndarray,
+    candidates: Lists,
+    targets: np.ndarray,
+    k: int,
+    floor: float,
+    weighted: bool,
+    averages: np.ndarray,
+) -> None:
+    """For each target, average the values of its k most similar candidates; NaN with none."""
+    starts, others, values = candidates
+    places, best = np.empty(k, np.int32), np.empty(k)
+    for at in range(len(targets)):
+        start, stop = starts[targets[at]], starts[targets[at] + 1]
+        total, weights = 0.0, 0.0
+        for rank in range(choose_best(similarity, others[start:stop], floor, places, best)):
+            weight = best[rank] if weighted else 1.0
+            total += weight * values[start + places[rank]]
+            weights += abs(weight)
+        averages[at] = total / weights
+
+
+@kernel
+def average_for_pairs(
+    space: Space,
+    ones: np.ndarray,
+    candidates: Lists,
+    targets: np.ndarray,
+    k: int,
+    floor: float,
+    weighted: bool,
+) -> np.ndarray:
+    """`average_neighbors` for pairs sorted by `ones`, computing each one's row once."""
+    averages, row, count, start = np.empty(len(ones)), new_row(space), 0, 0
+    for stop in range(1, len(ones) + 1):
+        if stop == len(ones) or ones[stop] != ones[start]:
+            count = fill_row(space, ones[start], row, count)
+            row.similarity[ones[start]] = np.nan  # nobody is their own neighbor
+            these, out = targets[start:stop], averages[start:stop]
+            average_neighbors(row.similarity, candidates, these, k, floor, weighted, out)
+            start = stop
+    return averages

@@ -1,0 +1,61 @@
+"""Widgets for a model's settings, derived from their declarations."""
+
+from collections.abc import Callable, Collection, Iterable
+from typing import Any
+
+import streamlit as st
+
+from cfviz.errors import CfvizError
+from cfviz.models import Spec
+from cfviz.models.settings import AUTO, Setting
+from cfviz.ui import link
+from cfviz.ui.text import md
+
+
+def linked_spec(default: str | Spec, allowed: Collection[str], name: str = "model") -> Spec:
+    """The spec that a link parameter holds, if it names one of the allowed models."""
+
+    def parse(text: str) -> Spec:
+        if (spec := Spec.parse(text)).model.name not in allowed:
+            raise CfvizError(f"This page shows {', '.join(allowed)}.")
+        return spec
+
+    return link.parsed(name, parse, Spec.parse(default))
+
+
+def settings_form(
+    spec: Spec, key: str, save: Callable[[Spec], None], names: Iterable[str] | None = None
+) -> None:
+    """A widget for each setting, or for those named. A change calls `save` with the new spec."""
+    described, keys = spec.settings.describe(), dict[str, str]()
+
+    def changed(_: object) -> None:
+        # All are read, because several may change before one run.
+        shown = {name: st.session_state[key] for name, key in keys.items()}
+        save(
+            spec.replace(**{n: described[n].default if v is None else v for n, v in shown.items()})
+        )
+
+    for name in described if names is None else names:
+        binding = link.bound(f"{key}-{spec.model.name}-{name}", vars(spec.settings)[name], changed)
+        keys[name] = binding["key"]
+        _setting_widget(name, described[name], binding | {"help": md(described[name].help)})
+
+
+def _setting_widget(name: str, described: Setting, arguments: dict[str, Any]) -> None:
+    label = {"k": "k", "beta": "β"}.get(name, name.replace("_", " ").capitalize())
+    automatic: dict[str, Any] = (
+        {"value": None, "placeholder": AUTO} if described.default is None else {}
+    )
+    if described.type is bool:
+        st.toggle(label, **arguments)
+    elif described.choices:
+        st.selectbox(label, described.choices, **arguments)
+    elif described.type is int:
+        low, high = described.limits
+        st.number_input(label, int(low), int(min(high, 2**53 - 1)), **automatic, **arguments)
+    else:
+        low, high = float(described.limits[0]), float(min(described.limits[1], 1e300))
+        # A step that suits the default's size: 0.001 for 0.005, and 10 for 50.
+        step = 10.0 ** int(f"{described.default or 1:e}".partition("e")[2])
+        st.number_input(label, low, high, step=step, format="%g", **automatic, **arguments)

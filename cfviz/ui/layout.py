@@ -1,0 +1,59 @@
+"""Page furniture: the heading, charts and the presentation switch."""
+
+from collections.abc import Callable
+from typing import Any
+
+import plotly.graph_objects as go
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from cfviz.charts.theme import FONT_SIZE
+from cfviz.ui import link
+
+_PRESENTATION_ZOOM = 1.3
+
+
+def presenting() -> bool:
+    return link.flag("present")
+
+
+def heading(title: str, sentence: str = "") -> None:
+    """The page's title and, in Markdown, what it shows."""
+    st.title(title, anchor=False)
+    if sentence:
+        st.markdown(sentence)
+
+
+def extra(key: str, **style: Any) -> DeltaGenerator:
+    """A container for controls that are hidden while presenting."""
+    return st.container(key=f"extra-{key}", **style)
+
+
+def chart(
+    figure: go.Figure, key: str, alt: str, on_click: Callable[[Any], None] | None = None
+) -> None:
+    """Show a figure. `on_click` is called, before the next run, with a point's `customdata`."""
+    zoom = _PRESENTATION_ZOOM if presenting() else 1
+    if zoom != 1:
+        figure = go.Figure(figure)
+        figure.layout.height = round((figure.layout.height or 400) * 1.15)
+        for trace in figure.data:
+            if "textfont" in trace and trace.textfont.size:
+                trace.textfont.size = trace.textfont.size * zoom
+    font = {"size": round(FONT_SIZE * zoom)}
+    # Streamlit's theme sets these one by one, and small.
+    axis = {"tickfont": font, "title": {"font": font}}
+    axes = [name for name in figure.layout.to_plotly_json() if name[1:5] == "axis"]
+    figure.update_layout(
+        font=font, legend_font=font, hoverlabel_font=font, **dict.fromkeys(axes, axis)
+    )
+
+    def clicked() -> None:
+        points = [one for one in st.session_state[key].selection.points if "customdata" in one]
+        if points and on_click:
+            on_click(points[0]["customdata"])
+
+    selection: dict[str, Any] = (
+        {"on_select": clicked, "selection_mode": "points"} if on_click else {}
+    )
+    st.plotly_chart(figure, key=key, alt=alt, config={"displayModeBar": False}, **selection)

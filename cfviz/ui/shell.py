@@ -1,0 +1,59 @@
+"""What surrounds every page: navigation, the link, the current data set and errors."""
+
+import logging
+import threading
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+import streamlit as st
+
+from cfviz import warm_up
+from cfviz.errors import CfvizError
+from cfviz.ui import data, layout, link
+from cfviz.ui.text import md
+
+_STYLE = Path(__file__).with_name("style.css").read_text(encoding="utf-8")
+_PRESENTING_STYLE = Path(__file__).with_name("presenting.css").read_text(encoding="utf-8")
+
+
+def run(pages: Sequence[tuple[str, str, str]]) -> None:
+    """Show the page that the address asks for. Each of `pages` is a name, a title and an icon."""
+    st.set_page_config(page_icon=":material/grid_on:", layout="wide", initial_sidebar_state=235)
+    scripts = {
+        name: st.Page(link.script(name), title=title, icon=f":material/{icon}:")
+        for name, title, icon in pages
+    }
+    page = st.navigation(list(scripts.values()), expanded=True)
+    st.set_page_config(page_title=f"{page.title} · cfviz")
+    link.begin(next(name for name, script in scripts.items() if script is page))
+    st.html(f"<style>{_STYLE}{_PRESENTING_STYLE if layout.presenting() else ''}</style>")
+    notices = st.container()
+    try:
+        with notices:
+            data.open_linked()
+        with st.sidebar:
+            data.sidebar()
+        with st.container(key="presentation-switch"):
+            link.toggle("Present", "present")
+        page.run()
+    except CfvizError as refusal:
+        show_error(refusal)
+    for problem in link.problems():
+        notices.warning(md(problem), icon=":material/link_off:")
+    link.publish()
+
+
+def show_error(error: Exception) -> bool:
+    if isinstance(error, CfvizError):
+        st.warning(md(str(error)), icon=":material/info:")
+    else:
+        logging.getLogger("cfviz").error("A page failed.", exc_info=error)
+        st.error("Something went wrong on this page. The details are in the server's log.")
+    return True
+
+
+@asynccontextmanager
+async def lifespan(app: object) -> AsyncIterator[None]:
+    threading.Thread(target=warm_up.in_background, name="cfviz-warm-up", daemon=True).start()
+    yield

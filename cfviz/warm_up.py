@@ -1,0 +1,32 @@
+"""Compile the kernels before anyone needs them. numba keeps the result on disk."""
+
+import gc
+import subprocess
+import sys
+import threading
+
+ready = threading.Event()
+
+
+def run_every_kernel() -> None:
+    from cfviz.io.examples import load_example
+    from cfviz.models import SEVEN, fit
+
+    ratings = load_example("five-friends")
+    for name in SEVEN:
+        model = fit(name, ratings)
+        model.explain(ratings.user_labels[0], ratings.item_labels[0])
+        model.predict(ratings.user_labels[0], ratings.item_labels[0])
+        model.top_n([0])
+
+
+def in_background() -> None:
+    # Compiling holds the GIL, so another process does it, and this one only loads the result.
+    subprocess.run([sys.executable, "-P", "-m", __name__], check=False)
+    run_every_kernel()
+    gc.freeze()  # what is loaded by now stays, so the collector need not walk it again
+    ready.set()
+
+
+if __name__ == "__main__":
+    run_every_kernel()

@@ -1,0 +1,3 @@
+from cfviz.ui import layout
+
+layout.heading("Factors", "This page is not built yet.")

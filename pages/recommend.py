@@ -1,0 +1,3 @@
+from cfviz.ui import layout
+
+layout.heading("Recommend", "This page is not built yet.")

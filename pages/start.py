@@ -1,0 +1,3 @@
+from cfviz.ui import layout
+
+layout.heading("Start", "This page is not built yet.")

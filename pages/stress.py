@@ -1,0 +1,3 @@
+from cfviz.ui import layout
+
+layout.heading("Stress lab", "This page is not built yet.")

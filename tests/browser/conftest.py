@@ -1,0 +1,41 @@
+import os
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support import CHROMIUM, QUIET, serving, settle
+
+PATIENCE = 90_000  # milliseconds; the first page of a fresh clone may wait for the compiler
+expect.set_options(timeout=PATIENCE)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if CHROMIUM is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH.")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+
+
+@pytest.fixture(scope="session")
+def server(browser, tmp_path_factory):
+    with serving(tmp_path_factory.mktemp("server")) as running:
+        yield running
+
+
+@pytest.fixture
+def visit(browser, server):
+    """Open a path such as "walkthrough?step=2", or a whole address, as a new visitor."""
+    contexts = []
+
+    def open_as_new_visitor(path=""):
+        contexts.append(browser.new_context(viewport={"width": 1280, "height": 720}))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(PATIENCE)
+        page.goto(path if path.startswith("http") else f"{server.url}/{path}")
+        settle(page)
+        return page
+
+    yield open_as_new_visitor
+    for context in contexts:
+        context.close()

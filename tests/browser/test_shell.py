@@ -1,0 +1,32 @@
+from playwright.sync_api import expect
+
+from tests.support import settle
+
+
+def test_a_deep_link_runs_inside_the_shell(visit):
+    page = visit("walkthrough?data=harsh-rater")
+    expect(page.locator("h1")).to_have_text("Walkthrough")
+    expect(page.get_by_test_id("stSidebarNav")).to_contain_text("Compare")
+    assert "Deploy" not in page.inner_text("body")
+
+
+def test_the_data_set_follows_the_visitor_to_another_page(visit):
+    page = visit("similarity?data=harsh-rater")
+    page.get_by_test_id("stSidebarNav").get_by_text("Walkthrough").click()
+    page.wait_for_url("**/walkthrough?*data=harsh-rater*")
+
+
+def test_a_mangled_link_opens_with_a_message(visit):
+    page = visit("similarity?present=<b>very</b>")
+    expect(page.get_by_test_id("stAlert").first).to_contain_text('"<b>very</b>" was left out')
+
+
+def test_presenting_enlarges_the_text_and_hides_the_sidebar(visit):
+    page = visit("similarity")
+    size = "parseFloat(getComputedStyle(document.querySelector('h1')).fontSize)"
+    before = page.evaluate(size)
+    page.get_by_text("Present", exact=True).click()
+    page.wait_for_url("**present=1*")
+    settle(page)
+    expect(page.get_by_test_id("stSidebar")).to_be_hidden()
+    assert page.evaluate(size) > 1.2 * before

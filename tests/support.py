@@ -1,0 +1,75 @@
+"""Ways to run the app: without a browser, and as a real server."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import contextmanager
+
+from streamlit.testing.v1 import AppTest
+
+from cfviz.paths import APP_ROOT
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+
+
+def open_page(page, **parameters):
+    """An AppTest of the whole app, opened at this page with these link parameters."""
+    app = AppTest.from_file(APP_ROOT / "tests" / "run_app.py", default_timeout=120)
+    app.session_state["page under test"] = page
+    app.query_params.update(parameters)
+    app.run()
+    assert not app.exception, app.exception[0].stack_trace
+    return app
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def serving(data_folder, port=None, command=(sys.executable, "-m", "cfviz"), **environment):
+    """A fresh server on loopback. The process that is yielded has a `url`."""
+    port = port or free_port()
+    environment = os.environ | {"CFVIZ_DATA_DIR": str(data_folder)} | environment
+    server = subprocess.Popen([*command, "--port", str(port), "--no-browser"], env=environment)
+    server.url = f"http://127.0.0.1:{port}"
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    try:
+        for _ in range(1200):
+            assert server.poll() is None, "The server stopped."
+            try:
+                direct.open(f"{server.url}/_stcore/health").close()
+                break
+            except OSError:
+                time.sleep(0.05)
+        yield server
+    finally:
+        server.kill()
+        server.wait()
+
+
+def settle(page):
+    """Wait until the browser's page has finished running, and check that it did not fail."""
+    page.wait_for_timeout(150)
+    page.wait_for_selector('[data-testid="stApp"][data-test-script-state="notRunning"] h1')
+    page.wait_for_function("!document.querySelector('[data-testid=stSkeleton]')")
+    assert "Something went wrong" not in page.inner_text("body")
+
+
+def click_cell(page, key, cell):
+    """Click a clickable heatmap's cell, counted along its rows."""
+    point = page.locator(f".st-key-{key} .scatterlayer .trace").first.locator(".point").nth(cell)
+    point.scroll_into_view_if_needed()
+    box = point.bounding_box()
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    page.mouse.move(x, y)
+    page.wait_for_timeout(100)
+    page.mouse.click(x, y)
+    settle(page)
