@@ -35,7 +35,7 @@ class SurpriseModel(Model):
         rows = zip(train.users.tolist(), train.items.tolist(), values, values, strict=True)
         self.algorithm = self.build()
         try:
-            self.algorithm.fit(surprise.Dataset(reader).construct_trainset(rows))
+            self.algorithm.fit(surprise.Dataset(reader).construct_trainset(list(rows)))
         except ZeroDivisionError:
             raise CfvizError(f"{self.title} divides by zero on this data.") from None
         self._after_fit()

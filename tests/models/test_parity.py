@@ -1,0 +1,124 @@
+"""cfviz against Surprise, implicit and plain linear algebra, each used directly."""
+
+import numpy as np
+import pytest
+import surprise
+from implicit.cpu.als import AlternatingLeastSquares
+from implicit.cpu.bpr import BayesianPersonalizedRanking
+from threadpoolctl import threadpool_limits
+
+from cfviz import Similarity, fit
+from cfviz.models.surprise_models import SURPRISE_MEASURES
+from tests.models.samples import every_pair, sample
+
+WHOLE = sample(40, 30)
+# As in a fold: indices are not in order of appearance, and one user and one item are unseen.
+TRAIN = WHOLE.take(np.flatnonzero((WHOLE.users != 3) & (WHOLE.items != 5))[::-1])
+
+
+def trainset(ratings):
+    frame, reader = ratings.to_frame(), surprise.Reader(rating_scale=(1, 5))
+    return surprise.Dataset.load_from_df(frame, reader).build_full_trainset()
+
+
+def estimates(algorithm, ratings, users, items):
+    algorithm.fit(trainset(ratings))
+    pairs = zip(ratings.user_labels[users], ratings.item_labels[items], strict=True)
+    return [algorithm.predict(user, item, clip=False).est for user, item in pairs]
+
+
+@pytest.mark.parametrize(
+    ("spec", "algorithm"),
+    [
+        ("svd", surprise.SVD(random_state=7)),
+        ("svdpp", surprise.SVDpp(random_state=7)),
+        ("nmf", surprise.NMF(random_state=7)),
+        (
+            "svdpp:factors=3,epochs=7,learning_rate=0.03,regularization=0.1",
+            surprise.SVDpp(n_factors=3, n_epochs=7, lr_all=0.03, reg_all=0.1, random_state=7),
+        ),
+        ("bias", surprise.BaselineOnly(verbose=False)),
+        ("surprise-svd", surprise.SVD(random_state=7)),
+        ("surprise-svdpp", surprise.SVDpp(random_state=7)),
+        ("surprise-nmf", surprise.NMF(random_state=7)),
+        ("surprise-slope-one", surprise.SlopeOne()),
+        ("surprise-co-clustering", surprise.CoClustering(random_state=7)),
+    ],
+)
+def test_predictions_are_surprises(spec, algorithm):
+    users, items = every_pair(TRAIN)
+    ours = fit(spec, TRAIN, seed=7).score_pairs(users, items).values
+    np.testing.assert_allclose(ours, estimates(algorithm, TRAIN, users, items), rtol=0, atol=1e-9)
+
+
+@pytest.mark.parametrize("axis", ["user", "item"])
+@pytest.mark.parametrize(("ours", "theirs"), SURPRISE_MEASURES.items())
+def test_similarities_are_surprises(axis, ours, theirs):
+    options = {"name": theirs, "user_based": axis == "user"}
+    expected = surprise.KNNBasic(sim_options=options, verbose=False).fit(trainset(TRAIN)).sim
+    order = TRAIN.first_seen(axis)
+    table = np.nan_to_num(Similarity(TRAIN, axis, ours).table(order, order).similarity)
+    np.fill_diagonal(table, 1)
+    np.testing.assert_allclose(table, expected, atol=1e-9)
+
+
+@pytest.mark.parametrize("axis", ["user", "item"])
+@pytest.mark.parametrize(
+    ("predictor", "algorithm"),
+    [
+        ("weighted", surprise.KNNBasic),
+        ("mean-centered", surprise.KNNWithMeans),
+        ("z-score", surprise.KNNWithZScore),
+        ("baseline", surprise.KNNBaseline),
+    ],
+)
+def test_knn_predicts_unrated_cells_as_surprise_does(axis, predictor, algorithm):
+    users, items = np.nonzero(np.isnan(WHOLE.window(range(40), range(30))))
+    theirs = algorithm(k=5, sim_options={"user_based": axis == "user"}, verbose=False)
+    model = fit(f"{axis}-knn:k=5,similarity=msd,beta=0,predictor={predictor}", WHOLE)
+    expected = estimates(theirs, WHOLE, users, items)
+    np.testing.assert_allclose(model.score_pairs(users, items).values, expected, atol=1e-9)
+
+
+def test_slope_one_keeps_half_stars():
+    halves, wholes = sample(low=0.5, high=5, levels=10), sample(low=1, high=10, levels=10)
+    users, items = every_pair(halves)
+    ours = fit("surprise-slope-one", halves).score_pairs(users, items).values
+    np.testing.assert_allclose(2 * ours, estimates(surprise.SlopeOne(), wholes, users, items))
+
+
+def test_als_is_implicits():
+    with threadpool_limits(1, "blas"):
+        theirs = AlternatingLeastSquares(4, 2.0, alpha=0.5, iterations=10, random_state=7)
+        theirs.fit(WHOLE.sparse(WHOLE.values), show_progress=False)
+    ours = fit("als:factors=4,regularization=2", WHOLE, seed=7).score_block(np.arange(40))
+    np.testing.assert_allclose(ours, theirs.user_factors @ theirs.item_factors.T, atol=1e-5)
+
+
+def test_bpr_is_implicits_plus_popularity():
+    likes = WHOLE.take(WHOLE.values >= 4)
+    theirs = BayesianPersonalizedRanking(
+        63, 0.05, 0.02, iterations=9, num_threads=1, random_state=7
+    )
+    theirs.fit(likes.sparse(np.ones(len(likes))), show_progress=False)
+    expected = theirs.user_factors @ theirs.item_factors.T + np.log1p(likes.counts("item"))
+    ours = fit("bpr:epochs=9", WHOLE, seed=7).score_block(np.arange(40))
+    np.testing.assert_allclose(ours, expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("shape", [(12, 25), (25, 12)])
+def test_ease_is_one_ridge_regression_for_each_item(shape):
+    ratings = sample(*shape, density=0.6)
+    x = ratings.sparse(ratings.values).toarray()
+    expected = np.empty(x.shape)
+    for item in range(x.shape[1]):
+        rest = np.delete(x, item, axis=1)
+        ridge = rest.T @ rest + 30 * np.eye(rest.shape[1])
+        expected[:, item] = rest @ np.linalg.solve(ridge, rest.T @ x[:, item])
+    ours = fit("ease:regularization=30", ratings).score_block(np.arange(len(x)))
+    np.testing.assert_allclose(ours, expected, atol=1e-9)
+
+
+def test_ease_keeps_to_the_most_rated_items_past_its_limit():
+    top = fit("ease:max_items=8", WHOLE).top_n(range(40), 30)
+    assert set(top.items[~top.fallback].ravel()) - {-1} == set(WHOLE.popular_items[:8])
