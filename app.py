@@ -1,8 +1,10 @@
 """The app's entry point: `streamlit run app.py`."""
 
 import streamlit as st
+from starlette.middleware import Middleware
 
 from cfviz.ui import shell
+from cfviz.ui.owner import OwnerCookie
 
 PAGES = (
     ("start", "Start", "home"),
@@ -23,4 +25,9 @@ def main() -> None:
 
 
 # With a callable, Streamlit does not discover pages/ by itself, which would skip the shell.
-app = st.App(main, lifespan=shell.lifespan, on_script_error=shell.show_error)
+app = st.App(
+    main,
+    middleware=[Middleware(OwnerCookie)],
+    lifespan=shell.lifespan,
+    on_script_error=shell.show_error,
+)

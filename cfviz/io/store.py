@@ -39,6 +39,10 @@ class Version:
         """The id of the version that its owner began with."""
         return (self.record and self.record.details.get("origin")) or self.id
 
+    @property
+    def data_set(self) -> str:
+        return data_set_of(self.record) if self.record else self.id
+
     def belongs_to(self, owner: str) -> bool:
         return self.record is not None and self.record.belongs_to(owner)
 
@@ -46,6 +50,15 @@ class Version:
 def data_set_of(record: Record) -> str:
     """What all versions of a data set have in common: the id of its owner's first."""
     return record.details.get("data_set") or record.id
+
+
+def store_settings() -> tuple[Path, float]:
+    """The folder and the quota, from CFVIZ_DATA_DIR and CFVIZ_QUOTA_MB."""
+    folder = os.environ.get("CFVIZ_DATA_DIR") or platformdirs.user_data_dir("cfviz", False)
+    quota = os.environ.get("CFVIZ_QUOTA_MB") or str(DEFAULT_QUOTA_MB)
+    if not quota.replace(".", "", 1).isdecimal():
+        raise CfvizError(f'CFVIZ_QUOTA_MB must be a number of megabytes, not "{quota}".')
+    return Path(folder).expanduser().absolute(), float(quota)
 
 
 class Store:
@@ -60,15 +73,6 @@ class Store:
         self._unsaved: LRUCache[str, Version] = LRUCache(
             _CACHED_RATINGS, lambda version: _weight(version.ratings, most=2_000)
         )
-
-    @classmethod
-    def from_environment(cls) -> Store:
-        """The store that CFVIZ_DATA_DIR and CFVIZ_QUOTA_MB describe."""
-        folder = os.environ.get("CFVIZ_DATA_DIR") or platformdirs.user_data_dir("cfviz", False)
-        quota = os.environ.get("CFVIZ_QUOTA_MB") or str(DEFAULT_QUOTA_MB)
-        if not quota.replace(".", "", 1).isdecimal():
-            raise CfvizError(f'CFVIZ_QUOTA_MB must be a number of megabytes, not "{quota}".')
-        return cls(Path(folder).expanduser().resolve(), float(quota))
 
     def open(self, version_id: str) -> Version:
         """An example by its key, or anybody's version by its id."""
@@ -85,10 +89,17 @@ class Store:
         details = {"step": "Load", "notes": list(notes)}
         return self._save(ratings, name, owner, details, parent=None)
 
+    def reread(
+        self, parent: Version, ratings: Ratings, owner: str, notes: Sequence[str]
+    ) -> Version:
+        """A new origin for one of an owner's data sets, whose file was read in another way."""
+        details = {"step": "Read again", "notes": list(notes), "data_set": parent.data_set}
+        return self._save(ratings, parent.name, owner, details, parent)
+
     def commit(self, parent: Version, ratings: Ratings, step: str, owner: str) -> Version:
         """The version after an edit. Editing what is not one's own begins a data set, a fork."""
-        if parent.record and parent.belongs_to(owner):
-            name, origin, data_set = parent.name, parent.origin, data_set_of(parent.record)
+        if parent.belongs_to(owner):
+            name, origin, data_set = parent.name, parent.origin, parent.data_set
         else:
             name, origin, data_set = f"{parent.name} (edited)", parent.id, None
         details = {"step": step, "origin": origin, "data_set": data_set}
@@ -115,6 +126,11 @@ class Store:
             self._opened.clear()
             for version_id in ids:
                 self._unsaved.pop(version_id, None)
+
+    def notes(self, version: Version, owner: str) -> list[str] | None:
+        """How an owner's own data set was read or made. None if it began as a fork."""
+        origin = (record for record in self._versions(owner) if record.id == version.origin)
+        return next((record.details.get("notes") for record in origin), None)
 
     def _versions(self, owner: str) -> list[Record]:
         with self._lock:

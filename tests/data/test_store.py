@@ -13,7 +13,7 @@ from cfviz.io import edits, stored_format
 from cfviz.io.examples import EXAMPLES, load_example
 from cfviz.io.records import NotFound
 from cfviz.io.simulate import long_tailed
-from cfviz.io.store import Store
+from cfviz.io.store import Store, store_settings
 from cfviz.ratings import Ratings
 from cfviz.scale import Scale
 
@@ -166,13 +166,12 @@ def test_only_a_whole_id_opens_a_version_and_the_token_is_not_stored(store):
 def test_settings(monkeypatch, tmp_path):
     monkeypatch.setenv("CFVIZ_DATA_DIR", str(tmp_path))
     monkeypatch.setenv("CFVIZ_QUOTA_MB", "1.5")
-    records = Store.from_environment().records
-    assert (records.folder, records.quota) == (tmp_path, 1_500_000)
+    assert store_settings() == (tmp_path, 1.5)
     monkeypatch.setenv("CFVIZ_QUOTA_MB", "lots")
     with pytest.raises(
         CfvizError, match='CFVIZ_QUOTA_MB must be a number of megabytes, not "lots"'
     ):
-        Store.from_environment()
+        store_settings()
 
 
 def test_format_1_still_opens(tmp_path):
