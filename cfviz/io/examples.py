@@ -43,6 +43,12 @@ EXAMPLES = {
         "Recommender Systems: An Introduction.",
         _matrix("one-gap.csv"),
     ),
+    "look-alikes": Example(
+        "Look-alikes",
+        "Who is most like Ana? A flat rater, a harsh one, her opposite and a partial match each "
+        "win under some measure.",
+        _matrix("look-alikes.csv"),
+    ),
     "film-club": Example(
         "Film club (simulated)",
         "300 invented viewers rate 120 real films, with five planted tastes, harsh and generous "

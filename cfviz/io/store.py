@@ -15,6 +15,7 @@ from cachetools import LRUCache
 from cfviz.errors import CfvizError
 from cfviz.io import stored_format
 from cfviz.io.examples import EXAMPLES, load_example
+from cfviz.io.practice_matrix import practice_matrix, practice_number
 from cfviz.io.records import NotSaved, Record, Records
 from cfviz.ratings import Ratings
 
@@ -78,6 +79,8 @@ class Store:
         """An example by its key, or anybody's version by its id."""
         if version_id in EXAMPLES:
             return Version(version_id, EXAMPLES[version_id].name, load_example(version_id))
+        if (number := practice_number(version_id)) is not None:
+            return Version(version_id, "Practice matrix", practice_matrix(number))
         with self._lock:
             if version_id in self._unsaved:
                 return self._unsaved[version_id]

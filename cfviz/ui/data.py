@@ -106,7 +106,8 @@ def sidebar() -> None:
         name: version.id if data_set_of(record) == version.data_set else record.id
         for name, record in own_data_sets().items()
     } | {example.name: key for key, example in EXAMPLES.items()}
-    shown = next((name for name in ids if ids[name] == version.id), f"{version.name} (linked)")
+    other = f"{version.name} (linked)" if version.record else version.name
+    shown = next((name for name in ids if ids[name] == version.id), other)
     if shown not in ids:
         ids = {shown: version.id} | ids
 
