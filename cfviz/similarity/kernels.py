@@ -172,15 +172,50 @@ def average_neighbors(
 ) -> None:
     """For each target, average the values of its k most similar candidates; NaN with none."""
     starts, others, values = candidates
-    places, best = np.empty(k, np.int32), np.empty(k)
+    scores = np.empty(len(similarity))
     for at in range(len(targets)):
-        start, stop = starts[targets[at]], starts[targets[at] + 1]
+        start, size = starts[targets[at]], starts[targets[at] + 1] - starts[targets[at]]
+        for place in range(uint64(size)):
+            scores[place] = similarity[uint32(others[uint64(start) + place])]
+        tied_above, sure_above, room = _cut(scores[:size], k, floor)
         total, weights = 0.0, 0.0
-        for rank in range(choose_best(similarity, others[start:stop], floor, places, best)):
-            weight = best[rank] if weighted else 1.0
-            total += weight * values[start + places[rank]]
+        for place in range(uint64(size)):
+            weight = (scores[place] if weighted else 1.0) if scores[place] > sure_above else 0.0
+            total += weight * values[uint64(start) + place]
             weights += abs(weight)
+        for place in range(size if room else 0):
+            if room and tied_above < scores[place] <= sure_above:
+                weight, room = scores[place] if weighted else 1.0, room - 1
+                total += weight * values[start + place]
+                weights += abs(weight)
         averages[at] = total / weights
+
+
+@kernel
+def _cut(scores: np.ndarray, k: int, floor: float) -> tuple[float, float, int]:
+    """Where the k best of these similarities end, by bisection: counting is quicker than sorting.
+
+    All above `high` are in. So are the first `room` of those tied between `low` and `high`.
+    """
+    low, high, room = max(floor, -2.0), 2.0, k
+    if _count_above(scores, low) <= k:
+        return low, low, 0
+    while room and high - low > 1e-13:
+        middle = (low + high) / 2
+        above = _count_above(scores, middle)
+        if above > k:
+            low = middle
+        else:
+            high, room = middle, k - above
+    return low, high, room
+
+
+@kernel
+def _count_above(scores: np.ndarray, level: float) -> int:
+    above = 0
+    for place in range(len(scores)):
+        above += scores[place] > level
+    return above
 
 
 @kernel
