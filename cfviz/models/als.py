@@ -57,6 +57,15 @@ class ALS(FactorModel):
     def confidences(self, ratings: Ratings) -> np.ndarray:
         return self.settings.confidence * ratings.strengths
 
+    def equations(self, rated: Ratings) -> tuple[np.ndarray, np.ndarray]:
+        """A and b of A p = b for one user: A = QᵀQ + Σ (c − 1) q qᵀ + λ I, and b = Σ c q."""
+        every, q, c = self.item_factors, self.item_factors[rated.items], self.confidences(rated)
+        penalty = self.settings.regularization * np.eye(q.shape[1])
+        return every.T @ every + (q.T * (c - 1)) @ q + penalty, c @ q
+
+    def fit_user(self, rated: Ratings) -> tuple[float, np.ndarray]:
+        return 0.0, np.linalg.solve(*self.equations(rated))
+
     def _fit(self, on_epoch: OnEpoch) -> None:
         self._start_biases()
         als = AlternatingLeastSquares(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -65,6 +66,8 @@ class Model(ABC):
     predicts_ratings: ClassVar[bool] = True
     personalized: ClassVar[bool] = True
     explains: ClassVar[bool] = False
+    folds_in: ClassVar[bool] = False
+    relates_items: ClassVar[bool] = False
     holds_gil: ClassVar[bool] = False  # if so it is run in a process of its own
 
     train: Ratings
@@ -113,6 +116,39 @@ class Model(ABC):
 
     def _rank_terms(self, user: int, item: int) -> list[Term]:
         return self._terms(user, item)
+
+    def fold_in(self, grown: Ratings) -> Self:
+        """A copy that also knows the last user of `grown`: the training data plus one user.
+
+        What was learned about the items stays as it is, and so does this model.
+        """
+        if not self.folds_in:
+            raise CfvizError(f"{self.title} cannot fold in a user. Fit it again instead.")
+        if (grown.n_users, grown.n_items) != (self.train.n_users + 1, self.train.n_items):
+            raise CfvizError("Fold-in takes the training data with one user added, and no item.")
+        folded = copy.copy(self)
+        folded.train = grown
+        with serial_blas():
+            folded._fold_in(self)
+        return folded
+
+    def _fold_in(self, fitted: Self) -> None:
+        """Take in the last user of `train`, without changing arrays shared with `fitted`."""
+        raise NotImplementedError
+
+    def item_similarities(self, item: int) -> np.ndarray:
+        """A new array of how like this item each one is; NaN where the model cannot say."""
+        raise CfvizError(f"{self.title} does not relate one item to another.")
+
+    def similar_items(
+        self, item: int, n: int = 10, among: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The n other items that are most similar, and above 0, with their similarities."""
+        similarities = self.item_similarities(item)
+        among = self.train.popular_items if among is None else among
+        among = among[(among != item) & (similarities[among] > 0)]
+        best = among[np.argsort(-similarities[among], kind="stable")[:n]]
+        return best, similarities[best]
 
     def _terms_from(self, axis: Axis, indices: np.ndarray, values: np.ndarray) -> list[Term]:
         sources = zip(

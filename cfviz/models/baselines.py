@@ -1,6 +1,7 @@
 """The models that any other has to beat."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -18,9 +19,13 @@ class Popular(Model):
     predicts_ratings = False
     personalized = False
     explains = True
+    folds_in = True
 
     def _fit(self, on_epoch: OnEpoch) -> None:
         self.counts = self.train.counts("item").astype(float)
+
+    def _fold_in(self, fitted: Self) -> None:
+        """There is nothing to learn about a user."""
 
     def score_pairs(self, users: np.ndarray, items: np.ndarray) -> Scores:
         return Scores(self.counts[items], self.counts[items] == 0)
@@ -51,9 +56,16 @@ class Bias(Model):
     settings_type = BiasSettings
     personalized = False
     explains = True
+    folds_in = True
 
     def _fit(self, on_epoch: OnEpoch) -> None:
         self.biases = fit_biases(self.train, self.settings.user_penalty, self.settings.item_penalty)
+
+    def _fold_in(self, fitted: Self) -> None:
+        rated, old = self.train.take(self.train.users == self.train.n_users - 1), self.biases
+        left = rated.signal - old.mean - old.item[rated.items]
+        bias = left.sum() / max(len(rated) + self.settings.user_penalty, 1)
+        self.biases = old._replace(user=np.append(old.user, bias))
 
     def score_pairs(self, users: np.ndarray, items: np.ndarray) -> Scores:
         return Scores(self.biases.estimate(users, items), self.unseen(users, items))

@@ -17,6 +17,7 @@ from cfviz.models.settings import Settings, setting
 from cfviz.ratings import Ratings
 
 _RUNAWAY = 1e3  # no factor of a fit that converges comes near this
+_MOST_RIVALS = 1000  # other items that a folded-in user's likes are set against
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,8 @@ class BPR(FactorModel):
     def _fit(self, on_epoch: OnEpoch) -> None:
         settings, likes = self.settings, self.likes(self.train)
         self._start_biases()
-        self.popularity_bias = settings.popularity * np.log1p(likes.counts("item"))
+        self.like_counts = likes.counts("item")
+        self.popularity_bias = settings.popularity * np.log1p(self.like_counts)
         bpr = BayesianPersonalizedRanking(
             factors=settings.factors,
             learning_rate=settings.learning_rate,
@@ -84,6 +86,33 @@ class BPR(FactorModel):
             on_epoch(epoch + 1, self)
 
         bpr.fit(likes.sparse(np.ones(len(likes))), False, after_epoch)
+
+    def rivals(self, liked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The items that training may draw as the other one, and the chance of each."""
+        counts = self.like_counts.copy()
+        counts[liked] = 0
+        if np.count_nonzero(counts) > _MOST_RIVALS:
+            evenly = (np.arange(_MOST_RIVALS) + 0.5) * counts.sum() / _MOST_RIVALS
+            counts = np.bincount(np.searchsorted(np.cumsum(counts), evenly))
+        items = np.flatnonzero(counts)
+        return items, counts[items] / max(counts.sum(), 1)
+
+    def fit_user(self, rated: Ratings) -> tuple[float, np.ndarray]:
+        from scipy.optimize import minimize  # a slow import that few runs need
+
+        liked, penalty = self.likes(rated).items, self.settings.regularization
+        others, chances = self.rivals(liked)
+        weights, bias = chances / max(len(liked), 1), self.item_bias - self.popularity_bias
+        q_liked, q_other = self.item_factors[liked], self.item_factors[others]
+
+        def loss(p: np.ndarray) -> tuple[float, np.ndarray]:
+            gaps = (bias[liked] + q_liked @ p)[:, None] - (bias[others] + q_other @ p)
+            pulls = weights * np.exp(-np.logaddexp(0, gaps))
+            slope = penalty * p - pulls.sum(axis=1) @ q_liked + pulls.sum(axis=0) @ q_other
+            return np.sum(weights * np.logaddexp(0, -gaps)) + penalty / 2 * p @ p, slope
+
+        start = np.zeros(self.settings.factors)
+        return 0.0, minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 100}).x
 
     def _bias_terms(self, user: int, item: int) -> list[Term]:
         popularity = float(self.popularity_bias[item])

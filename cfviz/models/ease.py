@@ -1,6 +1,7 @@
 """EASE (Steck, 2019): one ridge regression of each item on all the others, in closed form."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -39,6 +40,8 @@ class EASE(Model):
     settings_type = EASESettings
     predicts_ratings = False
     explains = True
+    folds_in = True
+    relates_items = True
 
     def automatic(self, ratings: Ratings) -> dict[str, float]:
         penalty = chance_strength(ratings) ** 2 * np.mean(ratings.strengths**2)
@@ -52,7 +55,7 @@ class EASE(Model):
     def _fit(self, on_epoch: OnEpoch) -> None:
         train, penalty, limit = self.train, self.settings.regularization, self.settings.max_items
         self.items = train.popular_items[: None if train.n_users <= limit else limit]
-        self._x = x = train.sparse(train.strengths)[:, self.items]
+        self._rated = self._x = x = train.sparse(train.strengths)[:, self.items]
         self._over_users = train.n_users < len(self.items)
         gram = (x @ x.T if self._over_users else x.T @ x).toarray()
         gram[np.diag_indices_from(gram)] += penalty
@@ -65,9 +68,20 @@ class EASE(Model):
             self._diagonal = self._inverse.diagonal()
 
     def _xp(self, users: np.ndarray) -> np.ndarray:
-        if self._over_users:
+        if not self._over_users:
+            return self._rated[users] @ self._inverse
+        if self._rated is self._x:
             return self._inverse[users] @ self._x
-        return self._x[users] @ self._inverse
+        rated = self._rated[users]  # a folded-in user is no row of X
+        explained = rated @ self._x.T @ self._inverse @ self._x
+        return (rated.toarray() - explained) / self.settings.regularization
+
+    def _fold_in(self, fitted: Self) -> None:
+        self._rated = self.train.sparse(self.train.strengths)[:, self.items]
+
+    def item_similarities(self, item: int) -> np.ndarray:
+        """The weight from each item to this one."""
+        return self.weights_to(item)
 
     def weights_to(self, item: int) -> np.ndarray:
         """The item's column of B, over all items."""
@@ -83,7 +97,7 @@ class EASE(Model):
         return weights
 
     def score_block(self, users: np.ndarray) -> np.ndarray:
-        scores, rated = np.full((len(users), self.train.n_items), np.nan), self._x[users]
+        scores, rated = np.full((len(users), self.train.n_items), np.nan), self._rated[users]
         scores[:, self.items] = rated.toarray() - self._xp(users) / self._diagonal
         scores[rated.getnnz(axis=1) == 0] = np.nan
         return scores
@@ -103,6 +117,6 @@ class EASE(Model):
         return "This item, or all that the user rated, is past max_items."
 
     def _terms(self, user: int, item: int) -> list[Term]:
-        rated = self._x[[user]]
+        rated = self._rated[[user]]
         items = self.items[rated.indices]
         return self._terms_from("item", items, rated.data * self.weights_to(item)[items])

@@ -1,6 +1,7 @@
 """What the factor models share: a score that is a few biases plus a dot product."""
 
-from typing import Any, NamedTuple
+from abc import abstractmethod
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -59,6 +60,8 @@ class FactorModel(Model):
     """score(u, i) = μ + b_u + b_i + p_u · q_i, in training units; all 0 for the unseen."""
 
     explains = True
+    folds_in = True
+    relates_items = True
 
     units = Units()
     mean = 0.0
@@ -97,6 +100,22 @@ class FactorModel(Model):
 
     def _bias_terms(self, user: int, item: int) -> list[Term]:
         return []
+
+    def item_similarities(self, item: int) -> np.ndarray:
+        """The cosine between the items' factors."""
+        lengths = np.linalg.norm(self.item_factors, axis=1)
+        with np.errstate(invalid="ignore", divide="ignore"):
+            return self.item_factors @ self.item_factors[item] / (lengths * lengths[item])
+
+    def _fold_in(self, fitted: Self) -> None:
+        rated = self.train.take(self.train.users == self.train.n_users - 1)
+        bias, factors = self.fit_user(rated) if len(rated) else (0, np.zeros(self.settings.factors))
+        self.user_bias = np.append(self.user_bias, bias)
+        self.user_factors = np.vstack([self.user_factors, factors])
+
+    @abstractmethod
+    def fit_user(self, rated: Ratings) -> tuple[float, np.ndarray]:
+        """The bias and the factors that best suit one user's ratings, with the items fixed."""
 
     def _start_biases(self) -> None:
         self.user_bias, self.item_bias = np.zeros(self.train.n_users), np.zeros(self.train.n_items)

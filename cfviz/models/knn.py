@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -99,6 +99,7 @@ class KNN(Model):
     axis: ClassVar[Axis]
     settings_type = KNNSettings
     explains = True
+    folds_in = True
 
     def check(self, ratings: Ratings) -> None:
         super().check(ratings)
@@ -118,6 +119,9 @@ class KNN(Model):
             self._spreads = _standard_deviations(train, self.axis, deviations)
             deviations /= self._spreads[train.indices(self.axis)]
         self._candidates = lists(train.groups(other_axis(self.axis)), deviations)
+
+    def _fold_in(self, fitted: Self) -> None:
+        self._fit(lambda epoch, model: None)  # which only regroups the ratings
 
     def _measure(self, automatic: str) -> Similarity:
         settings = self.settings
@@ -196,6 +200,16 @@ class KNN(Model):
         strengths = self._strengths.T if self.axis == "user" else self._strengths
         votes = self._voters(ones).multiply(strengths[targets]).tocoo()
         return self._terms_from(self.axis, votes.col, votes.data)
+
+    def support(self, user: int, item: int) -> int:
+        """How many neighbors the item's score in the user's list rests on."""
+        (one,), (target,) = self._orient(np.array([user]), np.array([item]))
+        groups = self.train.groups(other_axis(self.axis))
+        others = groups.others[groups.span(target)]
+        if self.settings.rank_by == "votes":
+            return int(np.isin(self._voters(np.array([one])).indices, others).sum())
+        usable = self.similarity.row(one).similarity[others[others != one]] > self._floor
+        return min(int(usable.sum()), self.settings.k)
 
     # Explanations
 
@@ -286,6 +300,17 @@ class ItemKNN(KNN):
     title = "Item KNN"
     about = "What the user thought of the most similar items."
     axis = "item"
+    relates_items = True
+
+    def _fold_in(self, fitted: Self) -> None:
+        super()._fold_in(fitted)
+        self.similarity, self.vote_similarity = fitted.similarity, fitted.vote_similarity
+        if self.settings.rank_by == "votes":
+            self._items_voted_for = fitted._items_voted_for
+
+    def item_similarities(self, item: int) -> np.ndarray:
+        by_votes = self.settings.rank_by == "votes"
+        return (self.vote_similarity if by_votes else self.similarity).row(item).similarity
 
 
 def _standard_deviations(ratings: Ratings, axis: Axis, deviations: np.ndarray) -> np.ndarray:

@@ -16,6 +16,7 @@ from cfviz.models.factors import (
     penalty_setting,
 )
 from cfviz.models.settings import Settings
+from cfviz.ratings import Ratings
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,14 @@ class NMF(FactorModel):
             on_epoch(epoch, self)
         if not fits_training_data(self):
             raise diverged(self, "factors", "Try fewer, or more epochs or regularization.")
+
+    def fit_user(self, rated: Ratings) -> tuple[float, np.ndarray]:
+        from scipy.optimize import nnls  # a slow import that few runs need
+
+        q, ratings = self.item_factors[rated.items], self.units.to_training(rated.signal)
+        # The penalty counts once for each rating, and enters as rows whose target is 0.
+        penalty = (len(q) * self.settings.regularization) ** 0.5 * np.eye(q.shape[1])
+        return 0.0, nnls(np.vstack([q, penalty]), np.pad(ratings, (0, len(penalty))))[0]
 
     def score_pairs(self, users: np.ndarray, items: np.ndarray) -> Scores:
         values, unseen = super().score_pairs(users, items)

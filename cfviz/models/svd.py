@@ -1,8 +1,10 @@
 """SVD and SVD++, trained by stochastic gradient descent to the same numbers as Surprise."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
+from scipy.special import exprel
 
 from cfviz.compute import kernel
 from cfviz.models.base import OnEpoch, Term
@@ -17,6 +19,7 @@ from cfviz.models.factors import (
     rate_setting,
 )
 from cfviz.models.settings import Settings, setting
+from cfviz.ratings import Ratings
 
 
 @dataclass(frozen=True)
@@ -72,6 +75,25 @@ class SVD(FactorModel):
     def _after_epoch(self) -> None:
         pass
 
+    def implicit_part(self, items: np.ndarray) -> np.ndarray:
+        """What having rated these items adds to a user's factors."""
+        return np.zeros(self.settings.factors)
+
+    def fit_user(self, rated: Ratings) -> tuple[float, np.ndarray]:
+        """Gradient descent from 0, in closed form, for as long as training ran.
+
+        Training stops early, so the exact minimum would fit this user harder than any other.
+        """
+        settings, q = self.settings, self.item_factors[rated.items]
+        known = self.mean + self.item_bias[rated.items] + q @ self.implicit_part(rated.items)
+        features = np.column_stack([np.ones(len(q)), q])
+        left = self.units.to_training(rated.signal) - known
+        curvatures, directions = np.linalg.eigh(features.T @ features)
+        curvatures += len(q) * settings.regularization  # the penalty counts once for each rating
+        time = settings.epochs * settings.learning_rate
+        solved = directions @ (time * exprel(-time * curvatures) * (left @ features @ directions))
+        return float(solved[0]), solved[1:]
+
     def _bias_terms(self, user: int, item: int) -> list[Term]:
         return [
             Term("Global mean", self.units.to_ratings(self.mean)),
@@ -105,6 +127,15 @@ class SVDpp(SVD):
 
     def _after_epoch(self) -> None:
         self._vectors = None
+
+    def implicit_part(self, items: np.ndarray) -> np.ndarray:
+        return self.implicit_factors[items].sum(axis=0) / max(len(items), 1) ** 0.5
+
+    def _fold_in(self, fitted: Self) -> None:
+        super()._fold_in(fitted)
+        items = self.train.items[self.train.users == self.train.n_users - 1]
+        vector = self.user_factors[-1] + self.implicit_part(items)
+        self._vectors = np.vstack([fitted.user_vectors, vector])
 
     def _terms(self, user: int, item: int) -> list[Term]:
         implicit = (self.user_vectors[user] - self.user_factors[user]) @ self.item_factors[item]

@@ -16,11 +16,11 @@ from cfviz.ratings import Ratings
 
 if TYPE_CHECKING:
     from cfviz.models import Model, Spec
+    from cfviz.models.base import OnEpoch
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 CAPACITY = 400_000_000  # bytes
-_LEAST, _MOST = CAPACITY // 1000, CAPACITY // 10  # so it holds from 10 to 1,000 results
 
 
 def _weigh(value: object, seen: set[int]) -> int:
@@ -39,7 +39,13 @@ def _weigh(value: object, seen: set[int]) -> int:
     return sys.getsizeof(value) + sum(_weigh(part, seen) for part in parts)
 
 
-_results: LRUCache = LRUCache(CAPACITY, lambda value: min(max(_weigh(value, set()), _LEAST), _MOST))
+def bounded(capacity: int) -> LRUCache:
+    """A cache of about this many bytes, which holds from 10 to 1,000 values."""
+    least, most = capacity // 1000, capacity // 10
+    return LRUCache(capacity, lambda value: min(max(_weigh(value, set()), least), most))
+
+
+_results = bounded(CAPACITY)
 _computing = threading.Condition()
 
 
@@ -47,9 +53,10 @@ def shared(function: F) -> F:
     """Cache a function of hashable arguments. Callers must not change what it returns.
 
     Ratings count by their digest. Visitors who ask for the same result wait for one computation.
+    A keyword argument named `report`, a callback for progress, does not count.
     """
 
-    def key(*arguments: object, **named: object) -> object:
+    def key(*arguments: object, report: object = None, **named: object) -> object:
         digests = (one.digest if isinstance(one, Ratings) else one for one in arguments)
         return hashkey(function.__module__, function.__qualname__, *digests, **named)
 
@@ -57,5 +64,5 @@ def shared(function: F) -> F:
 
 
 @shared
-def fitted(spec: Spec, ratings: Ratings) -> Model:
-    return spec.build().fit(ratings)
+def fitted(spec: Spec, ratings: Ratings, *, report: OnEpoch | None = None) -> Model:
+    return spec.build().fit(ratings, report)

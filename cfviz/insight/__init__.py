@@ -1,0 +1,1 @@
+"""What the Factors and Recommend pages show, worked out from fitted models."""
