@@ -16,7 +16,7 @@ _LIFETIME = 400 * 24 * 3600  # seconds: the longest that browsers allow, renewed
 
 def owner_token(cookies: Mapping[str, str]) -> str:
     """The token in these cookies, or a new one."""
-    token = cookies.get(_COOKIE, "")
+    token = str(cookies.get(_COOKIE))
     return token if re.fullmatch(r"[0-9a-f]{64}", token) else secrets.token_hex(32)
 
 
