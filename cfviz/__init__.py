@@ -12,6 +12,7 @@ _HOMES = {
     "Scale": "scale",
     "Similarity": "similarity",
     "Spec": "models",
+    "compare": "evaluation.comparison",
     "fit": "models",
     "load_example": "io.examples",
     "read_ratings": "io.reading",

@@ -9,6 +9,8 @@ ready = threading.Event()
 
 
 def run_every_kernel() -> None:
+    from cfviz.evaluation.comparison import compare
+    from cfviz.evaluation.verdict import verdicts
     from cfviz.io.examples import load_example
     from cfviz.models import SEVEN, fit
 
@@ -18,6 +20,7 @@ def run_every_kernel() -> None:
         model.explain(ratings.user_labels[0], ratings.item_labels[0])
         model.predict(ratings.user_labels[0], ratings.item_labels[0])
         model.top_n([0])
+    verdicts(compare(load_example("film-club"), ["svd"], folds=2, workers=1))
 
 
 def in_background() -> None:

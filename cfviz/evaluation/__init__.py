@@ -1,0 +1,1 @@
+"""Splits, metrics, the runner, the verdict and tuning. See docs/evaluation.md."""

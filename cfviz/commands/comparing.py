@@ -1,0 +1,178 @@
+"""`cfviz compare`."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import math
+import sys
+from dataclasses import fields
+from typing import TYPE_CHECKING, Any
+
+from cfviz.commands.reading import add_reading_options, read_from
+from cfviz.errors import CfvizError
+from cfviz.evaluation.metrics import HEADLINE, METRICS
+from cfviz.evaluation.progress import Progress
+from cfviz.evaluation.protocol import SPLITS, TASKS, Protocol
+
+if TYPE_CHECKING:
+    from cfviz.evaluation.results import Comparison, Result
+
+
+def add_compare(commands: Any) -> None:
+    about = "cross-validate models on the same folds, and say which leads"
+    parser = commands.add_parser("compare", help=about, description=about)
+    add_reading_options(parser)
+    add = parser.add_argument
+    add("--model", action="append", metavar="SPEC", help="repeatable; default: the usual nine")
+    add("--split", choices=list(SPLITS), help="default: random")
+    add("--folds", type=int, metavar="N", help="for random and blocks; default: 5")
+    add("--test-share", type=float, metavar="SHARE", help="for holdout and time; default: 0.2")
+    add("--seed", type=int, metavar="N", help="default: 0")
+    add("--cutoff", type=int, metavar="N", help="the length of a list; default: 10")
+    add("--threshold", type=float, help="the lowest relevant rating; default: the top quarter")
+    add("--tune", type=int, metavar="TRIALS", help="tune each model inside each training fold")
+    add("--tune-for", choices=list(TASKS), help="default: ratings, for models that predict them")
+    add("--workers", type=int, metavar="N", help="default: one for each core")
+    add("--scheduler", metavar="ADDRESS", help="run on a Dask cluster, such as tcp://host:8786")
+    add("--all-metrics", action="store_true", help="print every metric, as --json does")
+    add("--json", action="store_true", help="print JSON")
+    parser.set_defaults(run=_compare, **vars(Protocol()))
+
+
+def _compare(chosen: argparse.Namespace) -> None:
+    from cfviz.evaluation.comparison import DEFAULT_MODELS, compare, refusal
+    from cfviz.models import Spec
+
+    protocol = Protocol(**{one.name: getattr(chosen, one.name) for one in fields(Protocol)})
+    specs = [Spec.parse(text) for text in chosen.model or DEFAULT_MODELS]
+    reading = read_from(chosen)
+    refusals = {spec.given: refusal(spec, reading.ratings) for spec in specs}
+    _require_one_to_run(refusals)
+    for model, why in refusals.items():
+        if why:
+            print(f"Skipping {model}. {why}", file=sys.stderr)
+    with _ProgressLine() as show:
+        where = {"workers": chosen.workers, "scheduler": chosen.scheduler}
+        comparison = compare(
+            reading.ratings, specs, progress=Progress(show), **where, **vars(protocol)
+        )
+    asked = [(spec.given, comparison[spec]) for spec in specs]
+    _require_one_to_run({model: result.error for model, result in asked})
+    if chosen.json:
+        print(json.dumps(_facts(comparison, asked, reading.notes), allow_nan=False))
+    else:
+        shown = [name for name in comparison.metrics if chosen.all_metrics or name in HEADLINE]
+        print(_readable(comparison, shown, reading.notes))
+
+
+def _require_one_to_run(errors: dict[str, str | None]) -> None:
+    if all(errors.values()):
+        raise CfvizError("\n".join(f"{model}: {why}" for model, why in errors.items()))
+
+
+class _ProgressLine:
+    """One line that is redrawn on a terminal, and a line for every tenth anywhere else."""
+
+    def __enter__(self) -> _ProgressLine:
+        self._redraws, self._tenth = sys.stderr.isatty(), 0
+        return self
+
+    def __call__(self, progress: Progress) -> None:
+        line, tenth = f"{progress.fraction:4.0%}  {progress.text}", int(10 * progress.fraction)
+        if self._redraws:
+            print(f"\r{line:<79.79}", end="", file=sys.stderr, flush=True)
+        elif tenth > self._tenth:
+            print(line, file=sys.stderr, flush=True)
+        self._tenth = tenth
+
+    def __exit__(self, *_: object) -> None:
+        if self._redraws:
+            print(f"\r{'':79}\r", end="", file=sys.stderr, flush=True)
+
+
+def _facts(
+    comparison: Comparison, asked: list[tuple[str, Result]], notes: Any
+) -> dict[str, object]:
+    from cfviz.evaluation.significance import leads
+    from cfviz.evaluation.verdict import verdicts
+
+    added = [one for one in comparison.results if one not in dict(asked).values()]
+    tasks = {
+        one.task: {
+            "outcome": one.outcome,
+            "leader": one.leader and one.leader.spec,
+            "text": f"{one.headline} {one.detail}",
+            "pairs": [
+                {"better": lead.better.spec, "worse": lead.worse.spec, "lead": lead.size}
+                | {"low": lead.low, "high": lead.high, "p": lead.p}
+                for lead in (leads(comparison, one.task) if one.leader else ())
+            ],
+        }
+        for one in verdicts(comparison)
+    }
+    return _without_nan(
+        {
+            "models": [_model_facts(model, result) for model, result in asked],
+            "baselines": [_model_facts(result.spec, result) for result in added],
+            "verdict": tasks,
+            "unseen_users": comparison.share("unseen_users"),
+            "unseen_items": comparison.share("unseen_items"),
+            "protocol": vars(comparison.protocol),
+            "data": comparison.data,
+            "versions": comparison.versions,
+            "notes": list(notes),
+        }
+    )
+
+
+def _model_facts(model: str, result: Result) -> dict[str, object]:
+    from cfviz.models import Spec
+
+    # Where tuning or an automatic setting differs between folds, `folds` has each one's.
+    alike = len(set(result.resolved)) == 1
+    return {
+        "model": model,
+        "resolved": result.resolved[0] if alike else Spec.parse(model).resolved,
+        "error": result.error,
+        **{name: result.mean(name) for name in METRICS},
+        "seconds": result.seconds,
+        "spread": {name: result.spread(name) for name in result.folds},
+        "folds": [
+            {"resolved": resolved} | {name: values[place] for name, values in result.folds.items()}
+            for place, resolved in enumerate(result.resolved)
+        ],
+    }
+
+
+def _without_nan(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_nan(one) for key, one in value.items()}
+    if isinstance(value, list):
+        return [_without_nan(one) for one in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _readable(comparison: Comparison, metrics: list[str], notes: Any) -> str:
+    from cfviz.evaluation.verdict import conditions, verdicts
+
+    rows = [["Model", *map(comparison.title, metrics), "Seconds"]]
+    for one in comparison.scored:
+        cells = [f"{one.mean(m):{METRICS[m].format}}" if m in one.folds else "-" for m in metrics]
+        rows.append([one.spec, *cells, f"{one.seconds:.2f}"])
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    table = ["  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]) for row in rows]
+    tuned = [
+        f"{one.spec}, fold {place}: {resolved}"
+        for one in comparison.scored
+        if any(one.trials)
+        for place, resolved in enumerate(one.resolved, 1)
+    ]
+    parts = (
+        [*notes, conditions(comparison)],
+        table,
+        [f"{one.spec} failed. {one.error}" for one in comparison.results if one.error],
+        tuned and ["Tuning chose:", *tuned],
+        [str(one) for one in verdicts(comparison)],
+    )
+    return "\n\n".join("\n".join(part) for part in parts if part)

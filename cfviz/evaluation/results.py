@@ -1,0 +1,129 @@
+"""What a comparison found. It holds no ratings and no models, so it is small and can be saved."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from cfviz.evaluation.metrics import DECIDING, METRICS
+from cfviz.evaluation.protocol import Protocol
+from cfviz.evaluation.scoring import Score
+from cfviz.models import Spec
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """One model over every fold, or the `error` that stopped it."""
+
+    spec: str
+    label: str
+    error: str | None = None
+    resolved: list[str] = field(default_factory=list)  # the spec as fitted, in each fold
+    folds: dict[str, np.ndarray] = field(default_factory=dict)  # each metric, in each fold
+    # By task: how far each tested user pulls the deciding metric from its value, and their weight.
+    by_user: dict[str, np.ndarray] = field(default_factory=dict)
+    by_group: dict[str, np.ndarray] = field(default_factory=dict)  # as in Score
+    lists: np.ndarray = field(default_factory=lambda: np.empty((0, 0), np.int32))  # of one fold
+    facts: dict[str, float] = field(default_factory=dict)  # counts of held-out ratings
+    trials: list[list[dict[str, Any]]] = field(default_factory=list)  # in each fold
+
+    @classmethod
+    def of(cls, spec: Spec, scores: Sequence[Score]) -> Result:
+        folds = {n: np.array([one.metrics.get(n, np.nan) for one in scores]) for n in METRICS}
+        by_user, by_group = {}, {}
+        for task in DECIDING:
+            if found := [one.by_user[task] for one in scores if task in one.by_user]:
+                parts, weights = sum(found[1:], found[0]) / len(found)
+                by_user[task] = np.array([parts - weights * parts.sum(), weights])[:, weights > 0]
+        for name in dict.fromkeys(name for one in scores for name in one.by_group):
+            found = [one.by_group[name] for one in scores if name in one.by_group]
+            by_group[name] = np.vstack([found[0][0], np.sum(found, axis=0)[1:]])
+        return cls(
+            str(spec),
+            spec.label,
+            resolved=[one.resolved for one in scores],
+            folds={name: values for name, values in folds.items() if not np.isnan(values).all()},
+            by_user=by_user,
+            by_group=by_group,
+            lists=next((one.lists for one in scores if len(one.lists)), scores[0].lists),
+            facts={name: sum(one.facts[name] for one in scores) for name in scores[0].facts},
+            trials=[one.trials for one in scores],
+        )
+
+    @property
+    def name(self) -> str:
+        """The model's name in the registry."""
+        return self.spec.partition(":")[0]
+
+    def mean(self, metric: str) -> float:
+        """Over the folds where it is defined, and NaN if there are none."""
+        return float(np.nanmean(self.folds[metric])) if metric in self.folds else np.nan
+
+    def spread(self, metric: str) -> float:
+        """The standard deviation between folds."""
+        values = self.folds.get(metric, np.empty(0))
+        return float(np.nanstd(values, ddof=1)) if np.isfinite(values).sum() > 1 else np.nan
+
+    @property
+    def seconds(self) -> float:
+        """Tuning, fitting and scoring, added over the folds."""
+        times = [values.sum() for name, values in self.folds.items() if name.endswith("_seconds")]
+        return float(sum(times)) if times else np.nan
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    protocol: Protocol
+    data: dict[str, Any]  # its digest, kind, scale and sizes, and the threshold in force
+    versions: dict[str, str]
+    results: list[Result]
+
+    def __getitem__(self, spec: str | Spec) -> Result:
+        return {result.spec: result for result in self.results}[str(Spec.parse(spec))]
+
+    @property
+    def scored(self) -> list[Result]:
+        return [result for result in self.results if result.error is None]
+
+    @property
+    def metrics(self) -> list[str]:
+        """Those that apply to at least one model."""
+        return [name for name in METRICS if any(name in one.folds for one in self.results)]
+
+    @property
+    def facts(self) -> dict[str, float]:
+        return self.scored[0].facts if self.scored else {}
+
+    def share(self, fact: str) -> float:
+        """Of the held-out ratings: relevant, unseen_users, unseen_items, or unseen for either."""
+        return self.facts[fact] / self.facts["tested"] if self.facts else np.nan
+
+    def title(self, metric: str) -> str:
+        return METRICS[metric].title(self.protocol.cutoff)
+
+    def ranked(self, metric: str) -> list[Result]:
+        """The models that have this metric, best first."""
+        sign = 1 if METRICS[metric].lower_is_better else -1
+        having = [result for result in self.results if metric in result.folds]
+        # Rounding leaves two implementations of one model in the order that they were given.
+        return sorted(having, key=lambda result: sign * float(f"{result.mean(metric):.9g}"))
+
+    def table(self, metrics: Iterable[str] | None = None) -> pd.DataFrame:
+        """One row per model, by its spec, with each metric's mean over the folds."""
+        names = self.metrics if metrics is None else list(metrics)
+        rows = {one.spec: [one.mean(name) for name in names] for one in self.results}
+        return pd.DataFrame.from_dict(rows, "index", columns=names).rename_axis("model")
+
+    def by_fold(self) -> pd.DataFrame:
+        """One row per model and fold, with the settings that it was fitted with."""
+        rows = [
+            {"model": one.spec, "fold": place + 1, "resolved": resolved}
+            | {name: values[place] for name, values in one.folds.items()}
+            for one in self.scored
+            for place, resolved in enumerate(one.resolved)
+        ]
+        return pd.DataFrame(rows, columns=["model", "fold", *self.metrics, "resolved"])
