@@ -1,3 +1,21 @@
-from cfviz.ui import layout
+"""How alike users or items are, by any measure, down to the arithmetic of one pair."""
 
-layout.heading("Similarity", "This page is not built yet.")
+from cfviz.ui import data, layout, neighborhood, sheet
+from cfviz.ui.similarity_page import pair_panel, state, views
+
+VIEWS = {
+    "matrix": ("Matrix", views.matrix),
+    "measures": ("Two measures", views.two_measures),
+    "discount": ("Small overlaps", views.discount),
+    "neighbors": ("Nearest neighbors", views.neighbors),
+}
+
+tab, title_row = neighborhood.title_row("Similarity", {key: v[0] for key, v in VIEWS.items()})
+with title_row:
+    sheet.listen("similarity", pair_panel.act)
+
+scene = state.controls(data.current())
+with title_row, layout.extra("csv", width="content"):
+    views.downloads(scene, tab)
+
+VIEWS[tab][1](scene)

@@ -21,10 +21,12 @@ def heatmap(
     blank: str = "unrated",
     clickable: bool = False,
     height: int | None = None,
+    notes: np.ndarray | None = None,
 ) -> go.Figure:
     """Cell (r, c) is at x = c, y = r. A click's `customdata` is r × len(columns) + c.
 
-    The colors diverge from 0 if the limits are on both sides of it.
+    The colors diverge from 0 if the limits are on both sides of it. `notes` is a line of
+    plain text for each cell's hover.
     """
     printed = max(values.shape) <= MOST_PRINTED
     shown = [["–" if np.isnan(v) else f"{v:z{number_format}}" for v in row] for row in values]
@@ -36,6 +38,8 @@ def heatmap(
         ]
         for r, row in zip(row_names, shown, strict=True)
     ]
+    if notes is not None:
+        hovers = (np.array(hovers, dtype=object) + "<br>" + notes.astype(object)).tolist()
     gap = 2 if printed else 1 if max(values.shape) <= MOST_NAMED else 0
     cells = go.Heatmap(
         z=values,

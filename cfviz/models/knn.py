@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar, Self
@@ -184,6 +184,10 @@ class KNN(Model):
     def vote_similarity(self) -> Similarity:
         return self._measure("cosine-full") if self.settings.similarity == AUTO else self.similarity
 
+    @property
+    def list_similarity(self) -> Similarity:
+        return self.vote_similarity if self.settings.rank_by == "votes" else self.similarity
+
     def _voters(self, ones: np.ndarray) -> csr_matrix:
         """For each one, a row that holds the similarities of its k nearest."""
         size = len(self.train.labels(self.axis))
@@ -254,6 +258,24 @@ class KNN(Model):
             **prediction, terms=tuple(terms), axis=axis, base=base, spread=spread, candidates=table
         )
 
+    def scores_by_k(
+        self, user: str, item: str, ks: Iterable[int], without: Collection[str] = ()
+    ) -> np.ndarray:
+        """The score that `explain` would give with each of these values of k."""
+        users, items = [self.train.index("user", user)], [self.train.index("item", item)]
+        ones, targets = self._orient(np.array(users, np.int32), np.array(items, np.int32))
+        usable = self.similarity.row(ones[0]).similarity
+        usable[[ones[0], *(self.train.index(self.axis, label) for label in without)]] = np.nan
+        weighted, ks = self.settings.predictor != "average", list(ks)
+        averages = np.empty((len(ks), 1))
+        for k, average in zip(ks, averages, strict=True):
+            kernels.average_neighbors(
+                usable, self._candidates, targets, k, self._floor, weighted, average
+            )
+        centers = self._centers(*self._orient(ones, targets))
+        scores = centers + self._spreads[ones] * averages[:, 0]
+        return np.where(np.isnan(scores), self._means[ones], scores)
+
     def _list_candidates(self, one: int, target: int, row: kernels.Row) -> pd.DataFrame:
         train, groups = self.train, self.train.groups(other_axis(self.axis))
         span = groups.span(target)
@@ -309,8 +331,7 @@ class ItemKNN(KNN):
             self._items_voted_for = fitted._items_voted_for
 
     def item_similarities(self, item: int) -> np.ndarray:
-        by_votes = self.settings.rank_by == "votes"
-        return (self.vote_similarity if by_votes else self.similarity).row(item).similarity
+        return self.list_similarity.row(item).similarity
 
 
 def _standard_deviations(ratings: Ratings, axis: Axis, deviations: np.ndarray) -> np.ndarray:

@@ -62,11 +62,14 @@ class Similarity:
         axis = self.axis if centering == "own mean" else other_axis(self.axis)
         return ratings.means(axis)[ratings.indices(axis)]
 
+    def discounted(self, beta: float) -> Self:
+        """The same measure with another β, at no cost."""
+        other = copy.copy(self)
+        other.beta, other.space = beta, self.space._replace(beta=float(beta))
+        return other
+
     def undiscounted(self) -> Self:
-        """The same measure with β = 0."""
-        plain = copy.copy(self)
-        plain.beta, plain.space = 0, self.space._replace(beta=0.0)
-        return plain
+        return self.discounted(0)
 
     def row(self, one: int) -> kernels.Row:
         """One's similarity to everyone, with the sums that each was computed from."""

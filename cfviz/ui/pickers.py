@@ -18,13 +18,26 @@ def linked_index(name: str, ratings: Ratings, axis: Axis, default: int) -> int:
     return link.parsed(name, lambda label: ratings.index(axis, label), int(default))
 
 
-def pick(label: str, name: str, ratings: Ratings, axis: Axis, default: int, **style: Any) -> int:
-    """A searchable list of names. The link holds the label, and the index is returned."""
+def pick(
+    label: str,
+    name: str,
+    ratings: Ratings,
+    axis: Axis,
+    default: int,
+    clears: tuple[str, ...] = (),
+    **style: Any,
+) -> int:
+    """A searchable list of names. The link holds the label, and the index is returned.
+
+    A new choice removes the parameters in `clears`.
+    """
     chosen, names = linked_index(name, ratings, axis, default), ratings.names(axis)
 
     def save(typed: str) -> None:
         try:
-            link.put(**{name: ratings.labels(axis)[find(ratings, axis, typed)]})
+            link.put(
+                **dict.fromkeys(clears) | {name: ratings.labels(axis)[find(ratings, axis, typed)]}
+            )
         except CfvizError as refusal:
             st.toast(md(refusal))
 

@@ -1,0 +1,123 @@
+"""Pictures of similarity, and of a neighborhood's prediction."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import plotly.graph_objects as go
+
+from cfviz.charts import theme
+from cfviz.charts.heatmap import MOST_PRINTED, heatmap, outline
+from cfviz.ratings import other_axis
+from cfviz.scale import Scale
+from cfviz.similarity.pair import Pair
+from cfviz.similarity.similarity import Table
+
+_NAMED_POINTS = 8
+_NAMED_IN_HOVER = 5
+
+
+def similarity_map(
+    table: Table, names: Sequence[str], signed: bool, cell: tuple[int, int], height: int
+) -> go.Figure:
+    """A clickable heatmap with one cell framed. An undefined similarity is gray, unlike 0."""
+    values, overlap = table
+    undefined = np.isnan(values) & (overlap > 0)
+    notes = np.where(overlap > 0, np.char.add(overlap.astype(str), " in common"), "no overlap")
+    figure = heatmap(
+        values,
+        names,
+        names,
+        (-1, 1) if signed else (0, 1),
+        blank="undefined",
+        clickable=True,
+        height=height,
+        notes=notes,
+    )
+    if len(names) <= MOST_PRINTED:
+        size = 18 if len(names) <= 6 else 14 if len(names) <= 9 else 10
+        text = np.where(undefined, "?", figure.data[0].text)
+        figure.data[0].update(text=text, textfont={"size": size})
+    figure.layout.shapes = [outline(*cell, color=theme.GREEN)]
+    return figure
+
+
+def pair_scatter(pair: Pair) -> go.Figure:
+    """One's ratings against the other's. A dot's area is the number of entries on that spot."""
+    scale, ratings = pair.ratings.signal_scale, np.column_stack([pair.a.ratings, pair.b.ratings])
+    spots, spot_of, counts = np.unique(ratings, axis=0, return_inverse=True, return_counts=True)
+    names = pair.ratings.names(other_axis(pair.axis))[pair.shared].tolist()
+    here: list[list[str]] = [[] for _ in spots]
+    for spot, name in zip(spot_of.ravel(), names, strict=True):
+        if len(here[spot]) < _NAMED_IN_HOVER:
+            here[spot].append(name)
+    hovers = [
+        "<br>".join([*(theme.plain(name, 50) for name in some), *(["…"] * (count > len(some)))])
+        for some, count in zip(here, counts.tolist(), strict=True)
+    ]
+    named = pair.overlap <= _NAMED_POINTS
+    labels = (
+        [theme.plain(", ".join(some), 24) for some in here]
+        if named
+        else [str(count) if count > 1 else "" for count in counts]
+    )
+    few = len(spots) <= 100
+    sizes = np.maximum(np.sqrt(counts / max(counts.max(), 8)) * 44, 14) if few else 7
+    dots = go.Scatter(
+        x=spots[:, 0],
+        y=spots[:, 1],
+        mode="markers+text" if few else "markers",
+        text=labels,
+        textposition="top center" if named else "middle center",
+        marker={"size": sizes, "color": theme.PINK, "opacity": 0.7},
+        hovertext=hovers,
+        hoverinfo="text",
+        cliponaxis=False,
+    )
+    ends = [scale.low, scale.high]
+    agreement = {"line": {"color": theme.GRAY, "dash": "dot"}, "hoverinfo": "skip"}
+    axis = {"range": _padded(scale), "fixedrange": True, "zeroline": False}
+    return theme.figure(
+        [go.Scatter(x=ends, y=ends, mode="lines", **agreement), dots],
+        380,
+        xaxis=axis | {"title": {"text": theme.plain(pair.a.name, 40)}},
+        yaxis=axis | {"title": {"text": theme.plain(pair.b.name, 34)}},
+        showlegend=False,
+    )
+
+
+def prediction_by_k(
+    curves: Mapping[str, tuple[str, np.ndarray, np.ndarray]],
+    k: int,
+    levels: Mapping[str, float],
+    title: str,
+) -> go.Figure:
+    """A line for each name, given as its model, values of k and answers. A click gives its k."""
+    lines = [
+        go.Scatter(
+            x=ks,
+            y=answers,
+            name=name,
+            customdata=ks.tolist(),
+            mode="lines+markers",
+            line={"color": theme.model_color(model), "width": 3, "dash": "dot" if place else None},
+            marker={"size": np.where(ks == k, 18, 10 if len(ks) < 40 else 5), "opacity": 1},
+            unselected={"marker": {"opacity": 1}},
+            hovertemplate="k = %{x}: %{y:.4~g}<extra></extra>",
+        )
+        for place, (name, (model, ks, answers)) in enumerate(curves.items())
+    ]
+    most = max(int(ks[-1]) for _, ks, _ in curves.values())
+    for (name, level), color in zip(levels.items(), (theme.GREEN, theme.ORANGE), strict=False):
+        style = {"line": {"color": color, "dash": "dash"}, "hoverinfo": "skip", "mode": "lines"}
+        lines.append(go.Scatter(x=[1, most], y=[level, level], name=name, **style))
+    spacing = {"dtick": 1} if most <= 15 else {"type": "log", "dtick": "D2"} if most > 60 else {}
+    return theme.figure(
+        lines,
+        400,
+        xaxis={"title": {"text": "k, the most neighbors used"}, "fixedrange": True} | spacing,
+        yaxis={"title": {"text": title}, "fixedrange": True},
+    )
+
+
+def _padded(scale: Scale) -> list[float]:
+    return [scale.low - 0.12 * scale.span, scale.high + 0.12 * scale.span]

@@ -1,0 +1,49 @@
+"""The open pair: its arithmetic, its scatter plot, and what every measure says of it."""
+
+import math
+
+import streamlit as st
+
+from cfviz.charts.neighbors import pair_scatter
+from cfviz.similarity import MEASURES
+from cfviz.similarity.pair import Pair
+from cfviz.ui import layout, link, sheet
+from cfviz.ui.similarity_page.state import Scene
+from cfviz.walkthrough import bars, pair_working
+from cfviz.walkthrough import markup as m
+from cfviz.walkthrough.wording import Wording
+
+_DETAILS = {"formula": "Formula", "scatter": "Scatter plot", "measures": "Every measure"}
+_LINES = 5
+
+
+def pair_panel(scene: Scene, pair: Pair) -> None:
+    detail, tab = link.tabs("detail", _DETAILS)
+    with tab:
+        if detail == "formula":
+            _arithmetic(pair)
+        elif detail == "measures":
+            others = (scene.similarity(name).row(scene.a).similarity[scene.b] for name in MEASURES)
+            sheet.show(bars.measures(dict(zip(MEASURES, others, strict=True)), scene.measure))
+        elif pair.overlap:
+            layout.chart(pair_scatter(pair), "pair-scatter", "One's values against the other's")
+            st.caption("On the dotted line they agree exactly. Larger dots hold more.")
+        else:
+            st.caption("With nothing in common, there is nothing to plot.")
+
+
+def _arithmetic(pair: Pair) -> None:
+    parts = [pair_working.formula(pair)]
+    if pair.beta and not math.isnan(pair.raw):
+        numbers = pair.raw, pair.overlap, pair.similarity
+        parts.append(pair_working.discount(Wording.of(pair.ratings, pair.axis), pair.beta, numbers))
+    lines = bars.UNFOLDED if link.flag("unfold") else _LINES
+    sheet.show(*parts, m.tag("div", pair_working.table(pair, lines), kind="scrolling"))
+
+
+def act(action: sheet.Action) -> None:
+    match action.verb, action.indices:
+        case "measure", [place]:
+            link.put(measure=list(MEASURES)[place])
+        case "unfold", []:
+            link.put(unfold=True)

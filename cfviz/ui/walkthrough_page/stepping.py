@@ -1,0 +1,65 @@
+"""Going through the steps, one at a time or all at once."""
+
+import streamlit as st
+
+from cfviz.ui import link, neighborhood, pickers, sheet
+from cfviz.ui.walkthrough_page.state import Question
+from cfviz.walkthrough import TITLES, Case, step
+
+_ALL = "all"
+_STEPS = {str(n): f"{n} {title}" for n, title in enumerate(TITLES, 1)} | {_ALL: "All"}
+
+
+def steps(question: Question, case: Case) -> None:
+    chosen = _stepper()
+    for number in range(1, len(TITLES) + 1) if chosen == _ALL else [int(chosen)]:
+        if chosen == _ALL:
+            st.subheader(_STEPS[str(number)], anchor=False, divider="gray")
+        _show(question, case, number)
+
+
+def _stepper() -> str:
+    def move(by: int) -> None:
+        now = link.get("step", "1")
+        link.put(step=1 if now == _ALL else min(max(int(now) + by, 1), len(TITLES)))
+
+    chosen = link.parsed("step", link.one_of(_STEPS), "1")
+    keys = not link.get("lesson")  # in a lesson, the arrow keys turn its pages
+    with st.container(horizontal=True, gap="xsmall", key="stepper"):
+        back = {"disabled": chosen in ("1", _ALL), "on_click": move, "args": (-1,)}
+        st.button("Back", key="step-back", shortcut="Left" if keys else None, **back)
+        link.buttons("Step", "step", _STEPS, label_visibility="collapsed", width="stretch")
+        on = {"disabled": chosen in (str(len(TITLES)), _ALL), "on_click": move, "args": (1,)}
+        st.button("Next", key="step-next", shortcut="Right" if keys else None, type="primary", **on)
+    return chosen
+
+
+def _show(question: Question, case: Case, number: int) -> None:
+    view, title = question.view, TITLES[number - 1]
+    worked = step(case, number, view)
+    sheet.sentence(worked.sentence)
+    picture, formula = st.columns([6, 5], gap="medium")
+    with picture:
+        sheet.show(worked.picture)
+    with formula:
+        sheet.show(worked.formula)
+        if title == "Similarity":
+            _candidate_box(case, view.neighbor)
+        elif title == "Discount" and len(case.candidates):
+            beta, overlap = case.model.settings.beta, case.candidates["overlap"].max()
+            neighborhood.beta_slider(beta, overlap, lambda new: question.set(beta=new))
+        elif title == "Result" and case.actual is not None:
+            link.toggle("Reveal the hidden value", "reveal")
+    if worked.details:
+        sheet.show(worked.details)
+
+
+def _candidate_box(case: Case, asked: int | None) -> None:
+    """A search among all the candidates, when there are more than the matrix shows."""
+    focus = case.candidate(asked)
+    if focus is None or len(case.candidates) <= 5:
+        return
+    listed = case.candidates.head(pickers.MOST_LISTED)
+    labels = dict(zip(listed["name"], listed["id"], strict=True)) | {focus.name: focus.id}
+    arguments = link.bound("neighbor", focus.name, lambda name: link.put(neighbor=labels[name]))
+    st.selectbox("Any candidate, most similar first", list(labels), **arguments)

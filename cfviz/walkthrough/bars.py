@@ -1,0 +1,229 @@
+"""Tables with a bar on each line: the discount, the ranking, the waterfall and the predictors."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from markupsafe import Markup
+
+from cfviz.models.knn import SWITCHED_OFF, USED
+from cfviz.similarity import MEASURES
+from cfviz.walkthrough import markup as m
+from cfviz.walkthrough.case import Case, answer_of
+from cfviz.walkthrough.numbers import ratio, trimmed
+from cfviz.walkthrough.wording import REASONS, cell_ref
+
+FOLDED, UNFOLDED = 10, 500  # about how many lines a list has, in brief and in full
+
+
+@dataclass(frozen=True)
+class Track:
+    """A horizontal axis, on which marks are placed by value."""
+
+    low: float
+    high: float
+
+    @classmethod
+    def over(cls, values: Iterable[float]) -> Track:
+        known = [value for value in values if not math.isnan(value)]
+        low, high = min(known), max(known)
+        room = 0.03 * (high - low) or 1
+        return cls(low - room, high + room)
+
+    def mark(self, kind: str, start: float, end: float | None = None, text: str = "") -> Markup:
+        """A bar between two values, or a point at one."""
+        ends = start, start if end is None else end
+        if any(map(math.isnan, ends)):
+            return Markup()
+        left, right = sorted(100 * (value - self.low) / (self.high - self.low) for value in ends)
+        width = "" if end is None else f";width:{right - left:.1f}%"
+        return m.tag("i", text, kind=kind, style=f"left:{left:.1f}%{width}")
+
+
+def _row(head: object, *cells: object, kind: str | None = None) -> Markup:
+    return m.tag("tr", m.tag("th", head, scope="row"), *cells, kind=kind)
+
+
+def _numbers(*values: object) -> Markup:
+    return m.join(*(m.tag("td", value) for value in values))
+
+
+def _lane(*marks: Markup) -> Markup:
+    return m.tag("td", m.tag("div", *marks), kind="lane")
+
+
+def _name(one: Any, switch: bool = False) -> Markup:
+    """A candidate's name, which opens its arithmetic, after a box that switches it off."""
+    name = m.button(f"open {one.index}", one.name, kind="name", title=one.name)
+    if not (switch and one.status in (USED, SWITCHED_OFF)):
+        return m.tag("span", m.tag("span", kind="switch") if switch else "", name, kind="who")
+    box = m.button(
+        f"switch {one.index}",
+        kind="switch",
+        role="checkbox",
+        label=f"Use {one.name}",
+        **{"aria-checked": str(one.status == USED).lower()},
+    )
+    return m.tag("span", box, name, kind="who")
+
+
+def _similarity(one: Any) -> Markup:
+    return m.term("similarity", ratio(one.similarity), ref=f"s{one.index}")
+
+
+def _runs(table: pd.DataFrame, shown: np.ndarray) -> Iterator[Any]:
+    """Each shown line as a tuple, and each run of hidden lines of one status as a frame."""
+    status = pd.factorize(table["status"])[0]
+    breaks = shown[1:] | shown[:-1] | (status[1:] != status[:-1])
+    starts = np.flatnonzero(np.append(True, breaks)[: len(table)])
+    alone = np.diff(starts, append=len(table)) == 1
+    lines = table.iloc[starts[alone]].itertuples(index=False)
+    for start, stop in zip(starts, [*starts[1:], len(table)], strict=False):
+        yield next(lines) if stop - start == 1 else table.iloc[start:stop]
+
+
+def more(count: int, limit: int) -> Markup:
+    """What stands for the lines that are left out. Unless the list is in full, it unfolds them."""
+    text = f"{count:,} more"
+    return m.button("unfold", text, kind="link") if limit < UNFOLDED else m.join(text)
+
+
+def _first(table: pd.DataFrame, count: int) -> np.ndarray:
+    return np.arange(len(table)) < count
+
+
+def discounts(case: Case, focus: int | None, limit: int) -> Markup:
+    """Each similarity before the discount, as an outline, and after it."""
+    beta = case.model.settings.beta
+    table = case.candidates.dropna(subset="raw_similarity").assign(status=USED)
+    table = table.sort_values("raw_similarity", ascending=False, kind="stable")
+    track, rows = Track.over([0, *table["raw_similarity"].agg(["min", "max"])]), []
+    for one in _runs(table, _first(table, limit - 1) | (table["index"] == focus).to_numpy()):
+        if isinstance(one, pd.DataFrame):
+            rows.append(_row(more(len(one), limit), kind="folded"))
+            continue
+        share = f"{trimmed(one.overlap, 0)}/{trimmed(beta, 6)}" if one.overlap < beta else "1"
+        name = m.button(f"focus {one.index}", one.name, kind="name", title=one.name)
+        numbers = _numbers(one.overlap, ratio(one.raw_similarity), f"× {share}", _similarity(one))
+        bars = track.mark("ghost", 0, one.raw_similarity), track.mark("bar", 0, one.similarity)
+        lane = _lane(track.mark("rule", 0), *bars)
+        rows.append(_row(name, numbers, lane, kind="focus" if one.index == focus else None))
+    return m.table("list", ["", "overlap", "before", "", "after", ""], rows)
+
+
+def ranking(case: Case, limit: int) -> Markup:
+    """The candidates from the most similar down, the cut, and what becomes of each."""
+    table = case.candidates
+    undefined = table["similarity"].isna()
+    table = pd.concat([table[~undefined], table[undefined].sort_values("status", kind="stable")])
+    table["rank"] = places = np.arange(1, len(table) + 1)
+    cut = int(places[table["status"] == USED].max(initial=0))
+    shown = _first(table, limit if len(table) <= limit else limit // 3)
+    shown |= (places > cut - max(limit // 10, 1)) & (places <= cut + limit // 5)
+    shown |= (table["status"] == SWITCHED_OFF).to_numpy()
+    track, rows = Track.over([0, *table["similarity"].agg(["min", "max"])]), []
+    for one in _runs(table, shown):
+        if isinstance(one, pd.DataFrame):
+            status, rank = one["status"].iloc[0], one["rank"].iloc[-1]
+            ends = track.mark("ghost", *one["similarity"].iloc[[0, -1]])
+            head, value, marks = more(len(one), limit), Markup(), [ends]
+        else:
+            status, rank = one.status, one.rank
+            head, value = _name(one, switch=True), _similarity(one)
+            marks = [track.mark("bar", 0, one.similarity)]
+        verdict = m.tag("td", REASONS[status], kind="verdict")
+        lane = _lane(track.mark("rule", 0), *marks)
+        rows.append(_row(head, _numbers(value), lane, verdict, kind=_status_kind(status)))
+        if rank == cut:
+            line = m.tag("span", f"the cut: k = {case.model.settings.k:,}")
+            rows.append(m.tag("tr", m.tag("td", line, colspan=4), kind="cut"))
+    return m.table("list", ["", "similarity", "", ""], rows)
+
+
+def _status_kind(status: str) -> str:
+    return {USED: "used", SWITCHED_OFF: "out off"}.get(status, "out")
+
+
+def waterfall(case: Case, limit: int) -> Markup:
+    """From the base to the score, one neighbor at a time. The last column adds up as shown."""
+    explanation, figures = case.explanation, case.figures
+    table = case.candidates[case.candidates["status"].isin([USED, SWITCHED_OFF])]
+    levels = explanation.base + np.append(0, table["contribution"].cumsum())
+    shown = _first(table, limit - 2) | (table["status"] == SWITCHED_OFF).to_numpy()
+    track, level = Track.over([levels.min(), levels.max()]), explanation.base
+    start, parts = track.mark("rule", level), [level]
+    rows = []
+    if case.centered or explanation.fallback:
+        base = m.term("center", figures.column(level), ref=f"m{case.one}")
+        lane = _lane(start, track.mark("dot center", level))
+        rows.append(_row(explanation.terms[0].label, _numbers("", "", base), lane))
+    for one in _runs(table, shown):
+        if isinstance(one, pd.DataFrame):
+            added, kind = one["contribution"].sum(), "folded"
+            head, factors = more(len(one), limit), _numbers(ratio(one["weight"].abs().sum()), "")
+        else:
+            added, kind = one.contribution, _status_kind(one.status)
+            head, factors = _name(one, switch=True), _factors(case, one)
+        bar = track.mark("bar up" if added >= 0 else "bar down", level, level + added)
+        rows.append(
+            _row(head, factors, _numbers(figures.column(added, "+")), _lane(start, bar), kind=kind)
+        )
+        level += added
+        parts.append(added)
+    if lost := figures.lost(parts, explanation.score):
+        rounding = _numbers("", "", figures.column(lost, "+"))
+        rows.append(_row("Rounding", rounding, _lane(start), kind="folded"))
+    total = _numbers("", "", m.term("answer", figures.column(explanation.score)))
+    lane = _lane(start, track.mark("dot answer", explanation.score))
+    rows.append(_row("Total", total, lane, kind="total"))
+    z = case.model.settings.predictor == "z-score"
+    value = "× σ × z" if z else "× deviation" if case.centered else "× rating"
+    return m.table("list waterfall", ["", "weight", value, "= adds", ""], rows)
+
+
+def _factors(case: Case, one: Any) -> Markup:
+    value = case.figures(case.explanation.spread * one.deviation, "+" if case.centered else "")
+    weight = m.term("similarity", ratio(one.weight), ref=f"s{one.index}")
+    return _numbers(weight, m.term("other", value, ref=cell_ref(case.axis, one.index, case.target)))
+
+
+def predictors(case: Case, revealed: bool) -> Markup:
+    """Every predictor's answer as a point on the scale."""
+    figures, scale, answers = case.figures, case.train.signal_scale, case.predictors
+    actual = case.actual if revealed and case.actual is not None else math.nan
+    track = Track.over([scale.low, scale.high, actual, *(one.score for one in answers.values())])
+    ground = m.join(track.mark("scale", scale.low, scale.high), track.mark("rule actual", actual))
+    rows = []
+    for place, (name, one) in enumerate(answers.items()):
+        chosen, answer = name == case.model.settings.predictor, answer_of(one)
+        clipped = answer != one.score
+        before = track.mark("dot hollow", one.score) if clipped else Markup()
+        lane = _lane(ground, before, track.mark("dot answer" if chosen else "dot", answer))
+        value = m.term("answer", figures.answer(answer)) if chosen else figures.answer(answer)
+        was = m.tag("small", f"{figures.answer(one.score)} → ") if clipped else ""
+        head = m.button(f"predictor {place}", name.capitalize(), kind="name")
+        rows.append(
+            _row(head, _numbers(m.join(was, value)), lane, kind="focus" if chosen else None)
+        )
+    ends = (track.mark("tick", end, text=figures.brief(end)) for end in (scale.low, scale.high))
+    truth = track.mark("tick actual", actual, text=f"actual {figures.brief(actual)}")
+    rows.append(_row("", _numbers(""), _lane(*ends)))
+    return m.table("list roomy", ["Predictor", "", m.tag("div", truth, kind="over")], rows)
+
+
+def measures(similarities: Mapping[str, float], chosen: str) -> Markup:
+    """What each measure says of one pair."""
+    track, rows = Track.over([0, 1, *similarities.values()]), []
+    for place, (name, value) in enumerate(similarities.items()):
+        measure = MEASURES[name]
+        head = m.button(f"measure {place}", measure.title, kind="name wide", title=measure.about)
+        lane = _lane(track.mark("rule", 0), track.mark("bar", 0, value))
+        rows.append(
+            _row(head, _numbers(ratio(value)), lane, kind="focus" if name == chosen else None)
+        )
+    return m.table("list", ["Measure", "similarity", ""], rows)

@@ -1,0 +1,104 @@
+"""HTML for sentences, tables and formulas. Whatever is not `Markup` is escaped as text.
+
+Formulas are HTML too, so that they wrap, print with no script or font to fetch, and share their
+colors with the cells of a table.
+"""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Literal
+
+from markupsafe import Markup, escape
+
+STYLE = Path(__file__).with_name("sheet.css").read_text(encoding="utf-8")
+
+# What a number is, which gives it the same color in a table, a sentence and a formula.
+Role = Literal["one", "other", "center", "similarity", "answer"]
+
+_ATTRIBUTES = {"kind": "class", "act": "data-act", "ref": "data-ref", "label": "aria-label"}
+
+
+def join(*parts: object) -> Markup:
+    return Markup("".join(map(escape, parts)))
+
+
+def tag(name: str, *children: object, **attributes: object) -> Markup:
+    """An element. `kind` is its class, and `act` what a click on it asks the page to do.
+
+    >>> print(tag("td", "<b>", kind="one", title=None))
+    <td class="one">&lt;b&gt;</td>
+    """
+    written = "".join(
+        f' {_ATTRIBUTES.get(key, key)}="{escape(value)}"'
+        for key, value in attributes.items()
+        if value is not None
+    )
+    end = "" if name == "input" else f"</{name}>"
+    return Markup(f"<{name}{written}>{join(*children)}{end}")
+
+
+def say(template: str, /, *values: object, **named: object) -> Markup:
+    """Fill in trusted HTML."""
+    return Markup(template).format(*values, **named)
+
+
+def term(role: Role, *children: object, ref: str | None = None) -> Markup:
+    """A colored number or name. Pointing at one lights up all that share its `ref`."""
+    return tag("span", *children, kind=f"term {role}", ref=ref)
+
+
+def button(act: str, *children: object, **attributes: object) -> Markup:
+    return tag("button", *children, type="button", act=act, **attributes)
+
+
+def note(*children: object) -> Markup:
+    return tag("p", *children, kind="note")
+
+
+def table(kind: str, head: Sequence[object], rows: Iterable[Markup]) -> Markup:
+    heads = tag("tr", *(tag("th", title, scope="col") for title in head))
+    return tag("table", tag("thead", heads), tag("tbody", *rows), kind=kind)
+
+
+def listing(parts: Sequence[object]) -> Markup:
+    """As in "a, b and c"."""
+    *first, last = parts
+    return join(Markup(", ").join(first), " and " if first else "", last)
+
+
+# Formulas
+
+
+def symbol(letter: object, subscript: str = "") -> Markup:
+    return tag("var", letter, tag("sub", subscript) if subscript else "")
+
+
+def fraction(above: object, below: object) -> Markup:
+    return tag("span", tag("span", above), tag("span", below), kind="fraction")
+
+
+def root(*inside: object) -> Markup:
+    return tag("span", "√", tag("span", *inside), kind="root")
+
+
+def sigma(*inside: object) -> Markup:
+    return join(tag("span", "Σ", kind="sigma"), *inside)
+
+
+def whole(*parts: object) -> Markup:
+    """Parts that stay on one line."""
+    return tag("span", *parts, kind="whole")
+
+
+def series(first: Sequence[object], count: int) -> Markup:
+    """A sum of `count` terms, of which only the first are written."""
+    return Markup(" + ").join([*map(whole, first), *(["⋯"] if count > len(first) else [])])
+
+
+def equation(left: object, *lines: object) -> Markup:
+    """A left side, and what it equals on one line after another."""
+    rows = (
+        tag("div", "" if place else whole(left), tag("span", "="), tag("span", line))
+        for place, line in enumerate(lines)
+    )
+    return tag("div", *rows, kind="equation")

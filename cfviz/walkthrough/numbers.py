@@ -1,0 +1,79 @@
+"""How numbers are written, so that they suit any scale and add up as they are shown."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from cfviz.ratings import Ratings
+
+
+def fixed(value: float, places: int, sign: str = "") -> str:
+    """With a true minus sign, and a dash for what is undefined."""
+    return "–" if math.isnan(value) else f"{value:{sign}z.{places}f}".replace("-", "−")
+
+
+def trimmed(value: float, places: int, sign: str = "") -> str:
+    """Without trailing zeros.
+
+    >>> trimmed(4.5, 3), trimmed(-2 / 3, 3), trimmed(100, 0), trimmed(-1e-9, 3, "+")
+    ('4.5', '−0.667', '100', '0')
+    """
+    text = fixed(value, places, sign)
+    text = text.rstrip("0").removesuffix(".") if "." in text else text
+    return "0" if text == "+0" else text
+
+
+def ratio(value: float) -> str:
+    """A similarity or a weight: three decimals, or three digits of a tiny one.
+
+    >>> ratio(0.89443), ratio(0.00012345), ratio(0)
+    ('0.894', '0.000123', '0.000')
+    """
+    tiny = 0 < abs(value) < 0.01
+    return fixed(value, 2 - math.floor(math.log10(abs(value))) if tiny else 3)
+
+
+def factor(text: str) -> str:
+    """In brackets if it is negative."""
+    return f"({text})" if text.startswith("−") else text
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+@dataclass(frozen=True)
+class Figures:
+    """Numbers on a data set's scale: three decimals on 1 to 5, and two on 0 to 100."""
+
+    places: int
+
+    @classmethod
+    def of(cls, ratings: Ratings) -> "Figures":
+        span = 4 if ratings.implicit else ratings.scale.span
+        return cls(max(4 - math.ceil(math.log10(span)), 1))
+
+    def __call__(self, value: float, sign: str = "") -> str:
+        return trimmed(value, self.places, sign)
+
+    def square(self, value: float) -> str:
+        """A product of two such numbers, which needs twice the zeros on a tiny scale."""
+        return trimmed(value, max(self.places, 2 * self.places - 4))
+
+    def column(self, value: float, sign: str = "") -> str:
+        return fixed(value, self.places, sign)
+
+    def brief(self, value: float, sign: str = "") -> str:
+        return trimmed(value, self.places - 1, sign)
+
+    def answer(self, value: float, sign: str = "") -> str:
+        return fixed(value, self.places - 1, sign)
+
+    def lost(self, parts: Iterable[float], total: float) -> float:
+        """What the rounded parts lack of the rounded total.
+
+        >>> Figures(3).lost([1 / 3, 1 / 3, 1 / 3], 1)
+        0.001
+        """
+        shown = sum(round(float(part), self.places) for part in parts)
+        return round(round(float(total), self.places) - shown, self.places)
