@@ -100,8 +100,9 @@ class Answer:
             if isinstance(value, bool):
                 words.append(f"--{flag}" if value else f"--no-{flag}")
                 continue
-            for one in (value or [NONE]) if isinstance(value, tuple) else [value]:
-                words += [f"--{flag}", f"{one:.15g}" if isinstance(one, float) else str(one)]
+            if isinstance(value, Scale):
+                value = f"{value.low:.15g}:{value.high:.15g}"
+            words += [f"--{flag}", f"{value:.15g}" if isinstance(value, float) else str(value)]
         return shlex.join(words)
 
 

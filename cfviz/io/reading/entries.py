@@ -1,0 +1,94 @@
+"""Ratings as a file gives them, before markers and repeats are dealt with."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from cfviz.errors import CfvizError
+from cfviz.io.reading.cells import DATE, NUMBER, UNRATED, matches, yes_or_no
+from cfviz.io.reading.notes import LISTED, Notes, listing, quote
+from cfviz.io.reading.options import Answer, Question, ReadOptions
+from cfviz.io.reading.table import Table
+
+Meaning = Literal["rating", "count"]
+
+
+@dataclass(frozen=True)
+class Entries:
+    user_labels: pd.Index
+    item_labels: pd.Index
+    rows: pd.DataFrame  # user and item (places in the labels), value, line and perhaps time
+    meaning: Meaning | None = None  # what the file calls its values
+    gaps: bool | None = None  # whether a matrix has unrated cells; None for a long table
+    titles: dict[str, str] = field(default_factory=dict)
+    genres: dict[str, str] = field(default_factory=dict)
+
+
+def read_values(
+    table: Table,
+    codes: np.ndarray,
+    lines: np.ndarray,
+    meaning: Meaning | None,
+    options: ReadOptions,
+    notes: Notes,
+) -> tuple[np.ndarray, ReadOptions]:
+    """The number in each of these cells. Those with none are NaN, and noted unless blank."""
+    places, distinct = pd.factorize(codes)
+    texts, types = table.texts.take(distinct), table.types[distinct]
+    numbers = table.numbers[distinct] if NUMBER in types else yes_or_no(texts)
+
+    def first_line(which: np.ndarray) -> tuple[str, str]:
+        first = int(which.argmax())
+        return quote(texts[first].as_py()), notes.at(lines[(places == first).argmax()])
+
+    # One word may mean "unrated". Several that outnumber the numbers are ratings in words.
+    wordy = np.isnan(numbers) & (types >= DATE)
+    outnumbered = wordy.sum() > 2 and wordy[places].sum() > (~np.isnan(numbers))[places].sum()
+    if wordy.any() and (outnumbered or np.isnan(numbers).all()):
+        text, where = first_line(wordy)
+        raise CfvizError(f"Ratings must be numbers, but {where} has {text}. Replace the words.")
+
+    decimal = options.decimal
+    unsure = {mark: matches(texts, rf"^[-+]?[1-9]\d?\d?\{mark}\d\d\d$") for mark in ".,"}
+    if (either := unsure["."] | unsure[","]).any() and not table.literal:
+        sure = (types == NUMBER) & ~either
+        decimal = decimal or _decimal_mark(texts.filter(sure), numbers[sure], unsure, meaning)
+        if decimal is None:
+            text, where = first_line(either)
+            mark = "," if "," in text else "."
+            raise Question(
+                f"What number is {text} on {where}?",
+                Answer(f"About {text[1:].partition(mark)[0]}, with decimals", {"decimal": mark}),
+                Answer(text[1:-1].replace(mark, ""), {"decimal": ".,".replace(mark, "")}),
+            )
+        grouped = unsure[".,".replace(decimal, "")]
+        numbers = np.where(grouped, np.round(numbers * 1000), numbers)
+
+    if (marks := np.isnan(numbers) & (types == UNRATED)).any():
+        where = notes.at(lines[marks[places]])
+        notes.append(f"Read {listing(texts.filter(marks).to_pylist())} as unrated: {where}.")
+    words = np.flatnonzero(wordy)
+    for word in words[:LISTED]:
+        why = f"with {quote(texts[word].as_py())}, which is not a number"
+        notes.left_out(lines[places == word], "cell", why)
+    notes.left_out(lines[np.isin(places, words[LISTED:])], "more cell", "with no number")
+    return numbers[places], options.filled(decimal=decimal)
+
+
+def _decimal_mark(
+    texts: pa.Array, numbers: np.ndarray, unsure: dict[str, np.ndarray], meaning: Meaning | None
+) -> Literal[".", ","] | None:
+    """The decimal mark, going by the numbers that are not like 1,234 or 1.234."""
+    point = matches(texts, r"^[^.]*\.\d+$|,\d\d\d,").any()
+    comma = matches(texts, r"^[^,]*,\d+$|\.\d\d\d\.").any()
+    if point != comma:
+        return "." if point else ","
+    like_counts = meaning == "count" or (np.abs(numbers) > 100).any()
+    if unsure[","].any():
+        return "." if like_counts and not unsure["."].any() else None
+    return None if like_counts else "."

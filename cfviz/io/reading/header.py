@@ -1,0 +1,234 @@
+"""Finding the table in a file: its header, and the rows around it that are not data."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from cfviz.errors import CfvizError
+from cfviz.io.reading.cells import DATE, NUMBER, WORD
+from cfviz.io.reading.headings import is_id, is_named, sign
+from cfviz.io.reading.layout import guess_layout
+from cfviz.io.reading.notes import Notes, listing
+from cfviz.io.reading.options import Answer, Question, ReadOptions
+from cfviz.io.reading.table import Table
+from cfviz.scale import Scale
+
+SEARCHED = 40  # rows at the top
+_ROLES = ("user", "item", "rating", "count", "time")
+_TYPE = re.compile(
+    r"(u?int|float|double|num|str|text|object|char|varchar|date|time|bool|categ|factor|token|real"
+    r"|long|bigint|decimal|discrete|continuous|nominal)(eger|eric|ber|ing|acter|stamp|time|ean|ory"
+    r"|orical)?[\d(),]*|<\w+>|:?-+:?|",
+    re.IGNORECASE,
+)
+
+
+def find_table(table: Table, options: ReadOptions, notes: Notes) -> Table:
+    """The rows of data, under their header if they have one."""
+    if not len(table):
+        raise CfvizError("The file is empty.")
+    if table.headed or table.literal:
+        start, headed = 0, options.header is not False
+    else:
+        start, headed = _find_start(table)
+        headed = headed or (
+            options.header is None and _heads_by_shape(table.rows(slice(start, None)), options)
+        )
+        headed = headed if options.header is None else options.header
+    _note_rows(table, np.arange(start), "above the table", notes)
+    table = table.rows(slice(start, None))
+    if headed:
+        table = _take_header(table, notes)
+    if not len(table):
+        raise CfvizError("The file has a header but no ratings under it.")
+    return table
+
+
+def _note_rows(table: Table, rows: np.ndarray, why: str, notes: Notes) -> None:
+    if len(rows):
+        shown = listing(rows, lambda r: f"{notes.at(table.lines[r])} ({table.quoted_row(r)})")
+        notes.append(f"Left out {why}: {shown}.")
+
+
+def _find_start(table: Table) -> tuple[int, bool]:
+    """The first row that is not a title, and whether its words show it to be a header."""
+    top = table.rows(slice(max(SEARCHED, 100_000 // table.width)))
+    filled = np.count_nonzero(top.codes, axis=1)
+    usual = min(np.median(filled[len(top) // 2 :]), 3)
+    searched = range(min(len(top), SEARCHED))
+    for row in searched:
+        if filled[row] >= usual and _names_both_ids(top, row):
+            return row, True
+
+    headers, data = [], []
+    for row in searched:
+        if _is_remark(top, row):
+            continue
+        has_number = np.isin(top.types[top.codes[row]], (NUMBER, DATE)).any()
+        if _is_wordy(top, row):
+            lone_title = filled[row] == 1 and top.codes[row, 0]
+            if filled[row] + 1 >= 0.75 * filled.max() and not lone_title:
+                headers.append(row)
+        elif filled[row] >= usual or (has_number and top.widths[row] >= usual):
+            data.append(row)
+            if has_number and filled[row] >= usual:
+                break
+    if headers:
+        return max(headers, key=lambda row: len(set(top.codes[row]) - {0})), True
+    return min(data, default=0), False
+
+
+def _names_both_ids(table: Table, row: int) -> bool:
+    cells = table.text(table.codes[row, :50])
+    named = all(any(is_named(cell, role) for cell in cells) for role in ("user", "item"))
+    return named and not _recurs(table, row)
+
+
+def _is_remark(table: Table, row: int) -> bool:
+    """A comment, or a detail such as "Exported:" with its value."""
+    first = table.text(table.codes[row][table.codes[row] != 0][:1])[0]
+    narrow = bool(np.count_nonzero(table.codes[row]) < np.count_nonzero(table.codes[-1]))
+    comment = first.startswith(("#", "%", "//", "```", "sep="))
+    return (first.endswith(":") and narrow) or (comment and table.widths[row] != table.widths[-1])
+
+
+def _is_wordy(table: Table, row: int) -> bool:
+    """Whether the row mostly has words where the rows below have numbers."""
+    types = table.types[table.codes[row:]]
+    numbers = np.isin(types, (NUMBER, DATE))
+    below = numbers[1:].sum(axis=0)
+    numeric = (below > 0) & (2 * below >= (types[1:] == WORD).sum(axis=0))
+    words = np.count_nonzero(numeric & (types[0] == WORD))
+    return bool(words > np.count_nonzero(numeric & numbers[0])) and not _recurs(table, row)
+
+
+def _recurs(table: Table, row: int) -> bool:
+    """Whether most of a row's words come again in their columns, as data does."""
+    codes = table.codes[row]
+    words = table.types[codes] == WORD
+    same = table.codes[row + 1 :] == codes
+    again = same[~same.all(axis=1)].any(axis=0) & words
+    return bool(again.any() and 2 * again.sum() >= words.sum())
+
+
+def _heads_by_shape(table: Table, options: ReadOptions) -> bool:
+    """Whether the first row is a header, though it has no words above numbers."""
+    body = table.rows(slice(1, None))
+    if len(body.columns) < 2:
+        return False
+    first = body.columns[0]
+    corner, *cells = table.text(table.codes[0, [column.index for column in body.columns]])
+    if not any(column.numeric for column in body.columns):
+        # Words above words: a header if names that occur just once are rare in the columns.
+        lone = [np.mean(np.bincount(c.codes)[c.codes] == 1) for c in body.columns]
+        named = not corner or any(is_named(cell, *_ROLES) for cell in (corner, *cells))
+        return not _recurs(table, 0) and (named or bool(np.prod(lone) < 0.01 < 1 - 10 / len(table)))
+    if _is_one_short(table):
+        return True
+    if len(set(cells) - {""}) < 0.9 * len(cells):
+        return False
+    if (
+        is_named(corner, "user", "item")
+        or is_id(corner)
+        or re.search(r"\w\s*[\\/]\s*[^\W\d]", corner)
+    ):
+        return True
+    if not corner:
+        return first.full and first.variety > 0.75 and (first.counter or not first.small)
+    # pandas numbers the columns that have no names, but user 0 may also rate item 1 with a 2.
+    numbered = [corner, *cells] == [str(n) for n in range(len(body.columns))]
+    if numbered and table.codes[0, first.index] not in first.codes:
+        return True
+    if (options.layout or guess_layout(body)) != "wide":
+        return False
+    return _is_row_of_ids(table, np.array([column.index for column in table.columns[1:]]))
+
+
+def _is_row_of_ids(table: Table, columns: np.ndarray) -> bool:
+    """Whether the first row of a matrix is too far from the ratings, or too orderly, for one."""
+    ids = table.numbers[table.codes[0, columns]]
+    ratings = table.numbers[table.codes[1:SEARCHED, columns]]
+    scale = Scale.holding(ratings[~np.isnan(ratings)])
+    outside = ids != scale.clip(ids)
+    rising = (np.diff(ids) > 0).all() and (ids % 1 == 0).all() and len(ids) > 2
+    if outside.mean() > 0.5 or (rising and (outside.any() or len(ids) > 5)):
+        return True
+    if rising and ids[0] <= 2 and ids[-1] - ids[0] == len(ids) - 1:
+        raise Question(
+            f"Does {table.unit} {table.lines[0]} ({table.quoted_row(0)}) name the columns?",
+            Answer("Yes, it is a header", {"header": True}),
+            Answer("No, those are ratings", {"header": False}),
+        )
+    return False
+
+
+def _is_one_short(table: Table) -> bool:
+    """R writes no heading for the column of row names."""
+    body = table.codes[1:]
+    if not len(body) or np.median(table.widths[1:]) != table.widths[0] + 1:
+        return False
+    names = body[:, 0]
+    distinct = names.all() and len(np.unique(names)) > 0.8 * len(names)
+    ends_empty = not body[:, table.widths[0]].any()
+    return bool(distinct and not ends_empty and table.codes[0, 0])
+
+
+def _take_header(table: Table, notes: Notes) -> Table:
+    header, width = table.row(0), int(table.widths[0])
+    if _is_one_short(table):
+        header, width = ["", *header[:-1]], width + 1
+    first = 1
+    while first < min(len(table), 4) and not (table.literal or table.headed):
+        cells = table.row(first)
+        if not any(cells[1:]) and any(sign(cells[0], role) for role in _ROLES[:2]):
+            header[0] = cells[0]  # pandas writes the name of a pivot table's rows here
+        elif not all(map(_TYPE.fullmatch, cells)) and not _is_subheading(table, first):
+            break
+        first += 1
+    _note_rows(table, np.arange(1, first), "under the header, as not data", notes)
+    body = replace(table.rows(slice(first, None)), header=tuple(header))
+    again = np.flatnonzero(body.codes[:, 0] == table.codes[0, 0])
+    again = again[(body.codes[again] == table.codes[0]).all(axis=1)]
+    if len(again) and not table.literal and WORD in table.types[table.codes[0]]:
+        notes.left_out(body.lines[again], notes.unit, "where the header is repeated")
+        body = body.rows(np.delete(np.arange(len(body)), again))
+    return _without_overlong(body, width, notes)
+
+
+def _is_subheading(table: Table, row: int) -> bool:
+    top = table.rows(slice(SEARCHED))
+    return NUMBER not in top.types[top.codes[row]] and _is_wordy(top, row)
+
+
+def _without_overlong(table: Table, width: int, notes: Notes) -> Table:
+    """Drop rows with more cells than the rest: an unquoted separator has shifted them."""
+    overlong = table.codes[:, width:].any(axis=1)
+    if not overlong.any():
+        return table
+    rows = np.flatnonzero(overlong)
+    if len(rows) > max(1, len(table) / 20) or len(rows) == len(table):
+        raise CfvizError(
+            f"There are more than the {width} cells expected on {notes.at(table.lines[rows])}, "
+            f"as in {table.quoted_row(rows[0])}. Give each column a heading, and put quotes around "
+            "any name or number that holds the separator."
+        )
+    _note_rows(table, rows, f"for having more than {width} cells", notes)
+    return table.rows(~overlong)
+
+
+def regular(table: Table, wide: bool, notes: Notes) -> Table:
+    """The table without rows whose cells cannot be matched to its columns."""
+    usual = int(np.bincount(table.widths).argmax())
+    if wide and table.separator == " ":
+        rated = (table.types[table.codes] == NUMBER).any(axis=1)
+        expected = len(table.header) or usual
+        if len(odd := np.flatnonzero(rated & (table.widths != expected))):
+            raise CfvizError(
+                f"Spaces separate the cells, but {notes.at(table.lines[odd[0]])} has "
+                f"{table.widths[odd[0]]} of them and not {expected}, so its ratings cannot be "
+                "placed. Write ? where unrated and quote names with spaces, or use commas."
+            )
+    return table if table.header or wide else _without_overlong(table, usual, notes)

@@ -1,0 +1,22 @@
+"""How much the reader takes. Each limit is checked before the memory for it is spent."""
+
+from cfviz.errors import CfvizError
+
+LIMITS = {
+    "bytes": 500_000_000,  # after unpacking
+    "ratings": 20_000_000,
+    "rows": 21_000_000,  # room for a header and empty rows
+    "columns": 500_000,
+    "cells": 200_000_000,  # empty ones too
+    "cells in a sheet": 50_000_000,
+}
+
+
+def check(count: int, what: str) -> None:
+    limit = LIMITS[what]
+    if count > limit:
+        amount = f"{limit / 1e6:g} MB unpacked" if what == "bytes" else f"{limit:,} {what}"
+        raise CfvizError(
+            f"The file is too large: the limit is {amount}. Use a sample of the users, "
+            "with one row per rating and no other columns."
+        )

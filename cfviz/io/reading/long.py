@@ -1,0 +1,247 @@
+"""A long table, with a row for each rating: which column is which, and what they hold."""
+
+from __future__ import annotations
+
+import numpy as np
+import pandas as pd
+
+from cfviz.errors import CfvizError
+from cfviz.io.reading.cells import BLANK, as_labels, yes_or_no
+from cfviz.io.reading.entries import Entries, Meaning, read_values
+from cfviz.io.reading.headings import best_named, is_id, is_named, sign, words
+from cfviz.io.reading.notes import LISTED, Notes, listing, quote
+from cfviz.io.reading.options import NONE, Answer, Question, ReadOptions
+from cfviz.io.reading.sides import items_first
+from cfviz.io.reading.table import Column, Table, pair_variety
+from cfviz.io.reading.times import looks_like_time, read_times
+
+ROLES = ("user", "item", "rating", "time")
+Roles = dict[str, Column | None]  # None: there is no such column. A role still open is absent.
+
+
+def read_long(table: Table, options: ReadOptions, notes: Notes) -> tuple[Entries, ReadOptions]:
+    roles, spare = _assign(table, options, notes)
+    user, item, rating, time = (roles[role] for role in ROLES)
+    assert user and item
+    users, user_labels = _ids(user, notes)
+    items, item_labels = _ids(item, notes)
+    rows = pd.DataFrame({"user": users, "item": items, "value": 1.0, "line": table.lines})
+    named = (users >= 0) & (items >= 0)
+    notes.left_out(table.lines[~named], notes.unit, "with no user or no item")
+    meaning = _meaning(rating)
+    if rating:
+        codes = np.where(named, rating.codes, 0)
+        rows["value"], options = read_values(table, codes, table.lines, meaning, options, notes)
+        notes.left_out(table.lines[named & (codes == 0)], notes.unit, "with no rating")
+    if time:
+        rows["time"], day_first = read_times(time, options.day_first, notes)
+        options = options.filled(day_first=day_first)
+
+    title = next((c for c in spare if _is_title(c) and not c.numeric), None)
+    genre = next(iter(best_named(spare, "genre")), None)
+    about = [_by_item(c, items, item_labels) for c in (title, genre)]
+    shown = [column for column, found in zip((title, genre), about, strict=True) if found]
+    unused = [column.name for column in spare if column not in shown]
+    notes.left_out_named(unused, "column", "beside the ratings")
+    names = {role: column.name if column else NONE for role, column in roles.items()}
+    rows = rows[named & rows["value"].notna()]
+    entries = Entries(user_labels, item_labels, rows, meaning, None, *about)
+    return entries, options.filled(**names, ignore=tuple(unused))
+
+
+def _assign(table: Table, options: ReadOptions, notes: Notes) -> tuple[Roles, list[Column]]:
+    """The column for each role, by the options, the headings and the cells; and those left over."""
+    given = {role: name for role in ROLES if (name := getattr(options, role)) is not None}
+    roles: Roles = {r: None if name == NONE else table.column(name) for r, name in given.items()}
+    chosen = [column for column in roles.values() if column]
+    if len(set(chosen)) < len(chosen) or NONE in (options.user, options.item):
+        raise CfvizError("Users, items, ratings and times each need a column of their own.")
+    ignored = {table.column(name) for name in options.ignore or () if name != NONE}
+
+    def spare(among_all: bool = False) -> list[Column]:
+        taken = {*roles.values(), *(() if among_all else ignored)}
+        return [column for column in table.columns if column not in taken]
+
+    for role in ("user", "item"):
+        if role not in roles and (named := best_named(spare(), role)):
+            roles[role] = named[0]
+    if "rating" not in roles and (rating := _named_rating(table, spare())):
+        roles["rating"] = rating
+    if "time" not in roles:
+        timed = [
+            c
+            for c in spare()
+            if looks_like_time(c) and (sign(c.heading, "time") or not _is_other_date(c))
+        ]
+        named = best_named(timed, "time") or best_named([c for c in spare() if c.numeric], "time")
+        enough = len(spare()) > sum(role not in roles for role in ("user", "item"))
+        roles["time"] = (named or timed[-1:])[0] if enough and (named or timed) else None
+    if "user" not in roles or "item" not in roles:
+        _assign_by_cells(roles, [column for column in spare() if not column.dated], notes)
+    if "rating" not in roles:
+        roles["rating"] = _unnamed_rating(roles, spare(), notes)
+    return roles, spare(among_all=True)
+
+
+def _is_other_date(column: Column) -> bool:
+    return bool({"release", "released", "birth", "published"} & set(words(column.heading)))
+
+
+def _named_rating(table: Table, columns: list[Column]) -> Column | None:
+    numeric = [c for c in columns if c.numeric or _is_yes_or_no(c)]
+    named = best_named(numeric, "rating") or best_named(
+        [c for c in numeric if not is_id(c.heading)], "count"
+    )
+    if len(named) > 1:
+        answers = (Answer(column.name, {"rating": column.name}) for column in named[:LISTED])
+        raise Question("Which column holds the ratings?", *answers)
+    # A column that is called the rating but holds none is refused, not taken for clicks.
+    called = [n for n, h in enumerate(table.header) if words(h) in (("rating",), ("score",))]
+    unusable = [Column(table, n) for n in called]
+    unusable = [c for c in unusable if c in columns or c.count(BLANK) == len(table)]
+    return next(iter(named + unusable), None)
+
+
+def _is_yes_or_no(column: Column) -> bool:
+    return not np.isnan(yes_or_no(column.table.texts.take(column.distinct[:5]))).any()
+
+
+def _assign_by_cells(roles: Roles, columns: list[Column], notes: Notes) -> None:
+    """Fill in the user and the item, and perhaps the rating, where no heading names them."""
+    wanted = [role for role in ("user", "item") if role not in roles]
+    for says_nothing in (_is_row_number, lambda column: len(column.distinct) == 1):
+        for idle in filter(says_nothing, columns[:LISTED]):
+            if len(columns) > len(wanted) + ("rating" not in roles):
+                columns.remove(idle)
+    known = [column for role in ("user", "item") if (column := roles.get(role))]
+    room = "rating" not in roles and len(columns) > len(wanted)
+    if room and (values := _rating_by_cells(known, columns)):
+        roles["rating"] = values
+        columns.remove(values)
+    ids = [column for column in columns if not column.fractional]
+    if len(ids) < len(wanted):
+        raise CfvizError(
+            "The file needs a column of users and a column of items, or a matrix with a row for "
+            f"each user. No {wanted[-1]}s were found."
+        )
+    found = ids[: len(wanted)]
+    pair = [*known, *found]
+    alike = len(pair[0].distinct) == len(pair[1].distinct)
+    rated = (rating := roles.get("rating")) is not None and (rating.small or rating.fractional)
+    if min(column.variety for column in pair) > 0.95 and (alike or known) and not rated:
+        raise CfvizError(
+            "The file looks like a list, not like ratings: no user or item occurs twice. If it "
+            'does hold ratings, head its columns "user", "item" and "rating".'
+        )
+    if len(wanted) == 2 and _items_come_first(*found):
+        found.reverse()
+    roles.update(zip(wanted, found, strict=True))
+    taken = [f"{quote(c.name)} for the {role}s" for role in ROLES if (c := roles.get(role))]
+    notes.append(f"Going by the cells, took {', '.join(taken)}.")
+
+
+def _is_row_number(column: Column) -> bool:
+    first = column == column.table.columns[0]
+    unnamed = bool(column.table.header) and (not column.heading or words(column.heading) == ("id",))
+    return first and (column.counter or (unnamed and column.variety == 1))
+
+
+def _rating_by_cells(known: list[Column], columns: list[Column]) -> Column | None:
+    every = [*known, *columns[:LISTED]]
+    numeric = [c for c in columns[:LISTED] if c.numeric or _is_yes_or_no(c)]
+    numeric = [c for c in numeric if not is_id(c.heading) and not is_named(c.heading, "trait")]
+    if fractional := [column for column in numeric if column.fractional]:
+        return next((column for column in fractional if column.small), fractional[0])
+    first, second, third = every[:3]
+    keyed = pair_variety(first, second) > 0.9
+    if third in numeric and keyed and (third.small or first.variety <= 0.5):
+        return third
+
+    def key_without(column: Column) -> float:
+        return round(pair_variety(*[other for other in every if other != column][:2]), 1)
+
+    if small := [c for c in numeric if c.small and (not c.grouped or c not in every[:2])]:
+        return max(small, key=lambda column: (key_without(column), column == third, column.index))
+    return next((column for column in numeric if column not in every[:2]), None)
+
+
+def _items_come_first(first: Column, second: Column) -> bool:
+    swapped = items_first(first.sample(), second.sample())
+    # Files are sorted by user more often than by item.
+    plain = (
+        first.numeric == second.numeric and items_first(second.sample(), first.sample()) is False
+    )
+    if swapped is None or (not swapped and plain and second.grouped and not first.grouped):
+        raise Question(
+            "Which column holds the users?",
+            *(
+                Answer(f"{a.name} ({listing(a.sample()[:3])})", {"user": a.name, "item": b.name})
+                for a, b in ((first, second), (second, first))
+            ),
+        )
+    return swapped
+
+
+def _unnamed_rating(roles: Roles, columns: list[Column], notes: Notes) -> Column | None:
+    """The ratings, if any, beside known users and items but under an unknown heading."""
+    ids = [column for role in ("user", "item") if (column := roles[role])]
+
+    def could_be(column: Column) -> bool:
+        if not column.numeric or _is_row_number(column) or looks_like_time(column):
+            return False
+        if is_id(column.heading) or any(
+            sign(column.heading, r) for r in ("trait", "genre", "user", "item", "time")
+        ):
+            return False
+        # What never varies for a user, or for an item, describes that user or item.
+        return not any(c.variety <= 0.5 and pair_variety(c, column) <= c.variety for c in ids)
+
+    candidates = list(filter(could_be, columns[:60]))
+    if not candidates:
+        return None
+    only, *others = candidates
+    if not others and (only.small or not only.heading or words(only.heading) == ("value",)):
+        notes.append(f"Took {quote(only.name)} for the ratings.")
+        return only
+    raise Question(
+        "Which column holds the ratings or counts?",
+        *(Answer(column.name, {"rating": column.name}) for column in candidates[:LISTED]),
+        Answer("None: each row is one event", {"rating": NONE}),
+    )
+
+
+def _meaning(rating: Column | None) -> Meaning | None:
+    if rating is None or (sign(rating.heading, "count") and not sign(rating.heading, "rating")):
+        return "count"
+    return "rating" if sign(rating.heading, "rating") else None
+
+
+def _ids(column: Column, notes: Notes) -> tuple[np.ndarray, pd.Index]:
+    """Each row's place in the labels, or -1 if it has none; and the labels."""
+    table, codes = column.table, column.codes
+    if codes[0] and column.variety == 1 and column.count(BLANK) > 0.4 * len(codes):
+        # Merged cells and pivot tables name each group once, on its first row.
+        where = notes.at(table.lines[codes == 0])
+        notes.append(f"Filled the blanks in {quote(column.name)} from the row above: {where}.")
+        codes = codes[np.maximum.accumulate(np.where(codes, np.arange(len(codes)), 0))]
+    places, distinct = pd.factorize(codes)
+    texts = pd.Index(as_labels(table.text(distinct), table.literal), dtype="str")
+    merged, labels = pd.factorize(texts.where(texts != ""))
+    return merged[places], labels
+
+
+def _is_title(column: Column) -> bool:
+    last = words(column.heading)[-1:]
+    return last in (("title",), ("name",)) and sign(column.heading, "item") is not None
+
+
+def _by_item(column: Column | None, items: np.ndarray, labels: pd.Index) -> dict[str, str]:
+    """What a column says of each item, unless it says different things of one."""
+    if column is None:
+        return {}
+    pairs = pd.DataFrame({"item": items, "code": column.codes})
+    pairs = pairs[(items >= 0) & (column.codes != 0)].drop_duplicates()
+    if len(pairs) > 1.05 * pairs["item"].nunique():
+        return {}
+    texts = column.table.text(pairs["code"].to_numpy())
+    return dict(zip(labels[pairs["item"]], texts, strict=True))

@@ -1,0 +1,88 @@
+"""The rows and columns of a matrix that hold numbers but no ratings: means, counts, ages."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from cfviz.io.reading.headings import is_id, is_named, is_personal, is_summary, words
+from cfviz.scale import Scale
+
+# The functions here take cells with a `row`, a `column` and a `value`, and judge the columns.
+MARKERS = (-999, -99, -9, -1, 99, 999, 9999)
+
+
+def summaries(cells: pd.DataFrame, headings: Sequence[str]) -> set[int]:
+    """Columns that are named as summaries, or that stand at the edge and compute as one."""
+    present = np.flatnonzero(np.bincount(cells["column"], minlength=1)).tolist()
+    edges = {*present[:3], *present[-12:]}
+    named = {n for n in edges if is_summary(headings[n])}
+    if named:  # Max is a person, unless he stands beside a mean
+        extremes = {n for n in edges if headings[n].casefold() in ("min", "max", "n")}
+        named |= {n for n in extremes if n > min(named) > present[0]}
+    rest = [n for n in present if n not in named]
+    others = cells[~cells["column"].isin(named)] if named else cells
+    found = {n for n in named if not _is_ordinary(cells[cells["column"] == n], others)}
+    if len(rest) > 2:
+        found |= {n for n in (rest[0], rest[-1]) if _computes(others, n)}
+    return found
+
+
+def _is_ordinary(own: pd.DataFrame, others: pd.DataFrame) -> bool:
+    """Whether a column holds ratings like the others', and no summary of them."""
+    if not own["value"].isin(others["value"].unique()).all():
+        return False
+    stats = others.groupby("row")["value"].agg(["mean", "median", "sum", "size", "min", "max"])
+    errors = stats.reindex(own["row"]).sub(own["value"].to_numpy(), axis=0).abs()
+    rounded_mean = (errors["mean"] <= 0.5).mean() > 0.75
+    return not (rounded_mean or ((errors < 1e-9).mean() > 0.75).any())
+
+
+def _computes(cells: pd.DataFrame, column: int) -> bool:
+    """Whether a column holds the counts, sums or means of the others, too well for chance."""
+    own = cells["column"].to_numpy() == column
+    rows, values = cells["row"].to_numpy(), cells["value"].to_numpy()
+    stated, at = values[own], rows[own]
+    rows, values = rows[~own], values[~own]
+    odd = len(stated) >= 8 or not pd.Index(stated).isin(pd.unique(values)).all()
+    if len(stated) < 3 or np.ptp(stated) == 0 or not odd:
+        return False
+    uneven = (stated * 2 % 1 != 0).any()
+    for unrated in ((), MARKERS, (0, *MARKERS)):
+        rated = ~np.isin(values, unrated)
+        count = np.bincount(rows[rated], minlength=at.max() + 1)[at]
+        total = np.bincount(rows[rated], values[rated], minlength=at.max() + 1)[at]
+        if stated.max() > 1 and any(np.isclose(stated, s).mean() > 0.9 for s in (count, total)):
+            return True
+        if uneven and (abs(stated - total / np.maximum(count, 1)) <= 0.051).all():
+            return True
+    return False
+
+
+def traits(cells: pd.DataFrame, headings: Sequence[str]) -> set[int]:
+    """Columns that describe the rows, going by their names or by a scale of their own."""
+    present = np.flatnonzero(np.bincount(cells["column"], minlength=1))
+    edges = {*present[:12], *present[-12:]}
+    named = {int(n) for n in edges if is_named(headings[n], "trait") or is_id(headings[n])}
+    found = {n for n in named if is_personal(headings[n]) or words(headings[n])[-1:] == ("id",)}
+    cells = cells[~cells["value"].isin(MARKERS)]
+    if named - found:  # a phone may be a product, and is one if its numbers are on the scale
+        usual = Scale.holding(cells["value"][~cells["column"].isin(named)])
+        found |= named & set(cells["column"][cells["value"] > usual.high].unique())
+    cells = cells[~cells["column"].isin(found)]
+    height = cells["row"].nunique()
+    stats = cells.groupby("column")["value"].agg(["min", "max", "size", "sum"])
+    full = (stats["size"] >= max(0.8 * height, 2)) & stats.index.isin(edges)
+    large = full & (stats["min"] > 10)
+    if (~large).sum() > max(large.sum(), 1) and stats["max"][~large].max() <= 10:
+        found |= set(stats.index[large])
+        stats, full = stats[~large], full[~large]
+    flags = stats.index[full & (stats["min"] == 0) & (stats["max"] == 1)]
+    others = cells["value"][cells["column"].isin(stats.index.difference(flags))]
+    if len(flags) and 2 * len(flags) < len(stats) and others.max() > 1:
+        # Where 0 may mean unrated, only many 1s and nothing higher give a 0/1 column away.
+        chance = (others == 1).sum() / (others != 0).sum() if (others == 0).any() else 0
+        found |= {n for n in flags if chance ** stats["sum"][n] < 1e-4}
+    return found

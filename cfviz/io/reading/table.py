@@ -1,0 +1,202 @@
+"""A grid of text cells. Each distinct text is stored and judged once, which makes reading fast."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cfviz.errors import CfvizError
+from cfviz.io.reading import limits
+from cfviz.io.reading.cells import BLANK, DATE, NUMBER, WORD, classify, matches, numbered_apart
+from cfviz.io.reading.notes import listing, quote
+
+_SPACE = " \t\r\n\0\xa0\u2009\u200b\u202f\u3000\ufeff"
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """The rows that hold anything. `codes` points into `texts`, `types` and `numbers`."""
+
+    texts: pa.Array  # code 0 is the empty text
+    types: np.ndarray
+    numbers: np.ndarray
+    codes: np.ndarray  # rows × columns
+    lines: np.ndarray  # where each row is in the file
+    widths: np.ndarray  # how many cells each row was written with
+    unit: str = "row"
+    separator: str = ""
+    literal: bool = False  # an export of cfviz, in which nothing needs guessing
+    headed: bool = False  # the format itself says that the first row is the header
+    header: tuple[str, ...] = ()  # once it has been taken off the rows
+
+    @classmethod
+    def of(
+        cls, texts: pa.Array, cells: np.ndarray, widths: np.ndarray, lines: np.ndarray, **facts: Any
+    ) -> Table:
+        """Build from `cells`, which point into `texts` and run row after row."""
+        texts = texts.cast(pa.large_string()).fill_null("")
+        if not facts.get("literal"):
+            texts = pc.utf8_trim(texts, _SPACE)
+        distinct = pa.concat_arrays([pa.array([""], texts.type), texts]).dictionary_encode()
+        cells = distinct.indices.to_numpy()[1:][cells]
+        width = int(widths.max(initial=0))
+        limits.check(width, "columns")
+        limits.check(len(widths) * width, "cells")
+        if len(cells) == len(widths) * width:
+            codes = cells.reshape(len(widths), width)
+        else:
+            codes = np.zeros((len(widths), width), dtype=np.int32)
+            codes[np.arange(width) < widths[:, None]] = cells
+        texts = distinct.dictionary
+        table = cls(texts, *classify(texts), codes, lines, widths, **facts)
+        filled = codes.any(axis=1)
+        return table if filled.all() else table.rows(filled)
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    @property
+    def width(self) -> int:
+        return self.codes.shape[1]
+
+    def rows(self, which: Any) -> Table:
+        kept = {name: getattr(self, name)[which] for name in ("codes", "lines", "widths")}
+        return replace(self, **kept)
+
+    def text(self, codes: np.ndarray) -> list[str]:
+        return self.texts.take(codes).to_pylist()
+
+    def row(self, row: int) -> list[str]:
+        return self.text(self.codes[row])
+
+    def quoted_row(self, row: int) -> str:
+        return quote((self.separator or ", ").join(filter(None, self.row(row))))
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """What to call each column. No two are the same."""
+        header = self.header or ("",) * self.width
+        return tuple(numbered_apart([h or f"Column {n}" for n, h in enumerate(header, 1)]))
+
+    @cached_property
+    def tally(self) -> np.ndarray:
+        """The number of cells of each type (first index) in each column (second index)."""
+        types = self.types[np.ascontiguousarray(self.codes.T)]
+        return np.array([np.count_nonzero(types == kind, axis=1) for kind in range(WORD + 1)])
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        """The columns that hold anything."""
+        return [Column(self, int(n)) for n in np.flatnonzero(self.tally[BLANK] < len(self))]
+
+    def column(self, wanted: str | int) -> Column:
+        """The column with this name, in any letter case, or else with this number."""
+        wanted = str(wanted)
+        if (index := self._places.get(wanted, self._places.get(wanted.casefold()))) is None:
+            raise CfvizError(
+                f"There is no column {quote(wanted)}. There are {listing(self.names)}."
+            )
+        return Column(self, index)
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        places = {str(n + 1): n for n in range(self.width)}
+        places |= {name.casefold(): n for n, name in enumerate(self.names)}
+        return places | {name: n for n, name in enumerate(self.names)}
+
+
+@dataclass(frozen=True)
+class Column:
+    """One column of a table, and what its cells are like."""
+
+    table: Table
+    index: int
+
+    @property
+    def name(self) -> str:
+        return self.table.names[self.index]
+
+    @property
+    def heading(self) -> str:
+        return self.table.header[self.index] if self.table.header else ""
+
+    @cached_property
+    def codes(self) -> np.ndarray:
+        return np.ascontiguousarray(self.table.codes[:, self.index])
+
+    def count(self, *types: int) -> int:
+        return sum(int(self.table.tally[kind, self.index]) for kind in types)
+
+    @cached_property
+    def distinct(self) -> np.ndarray:
+        """The codes of the different texts, in order of appearance."""
+        distinct = pd.unique(self.codes)
+        return distinct[distinct != 0]
+
+    def sample(self) -> list[str]:
+        return self.table.text(self.distinct[:: len(self.distinct) // 500 + 1])
+
+    @cached_property
+    def numbers(self) -> np.ndarray:
+        numbers = self.table.numbers[self.codes]
+        return numbers[~np.isnan(numbers)]
+
+    @cached_property
+    def numeric(self) -> bool:
+        """Mostly numbers. A word that recurs, such as "Nicht gesehen", counts only once."""
+        numbers, words = self.count(NUMBER), self.count(WORD, DATE)
+        if numbers == 0 or numbers > words:
+            return numbers > 0
+        different = np.count_nonzero(self.table.types[self.distinct] >= DATE)
+        return bool(different <= min(numbers, 2))
+
+    @property
+    def dated(self) -> bool:
+        return self.count(DATE) > self.count(NUMBER, WORD)
+
+    @property
+    def full(self) -> bool:
+        gaps = len(self.table) - self.count(NUMBER) if self.numeric else self.count(BLANK)
+        return gaps <= 0.1 * len(self.table)
+
+    @property
+    def variety(self) -> float:
+        """1 when no text occurs twice, and near 0 when a few fill the column."""
+        return len(self.distinct) / max(len(self.table) - self.count(BLANK), 1)
+
+    @cached_property
+    def fractional(self) -> bool:
+        return self.numeric and bool((self.numbers % 1 != 0).any())
+
+    @cached_property
+    def small(self) -> bool:
+        """Like ratings on the usual scales, apart from one marker such as 99, and not like 007."""
+        if not self.numeric or matches(self.table.texts.take(self.distinct[:50]), r"^0\d").any():
+            return False
+        large = self.numbers[np.abs(self.numbers) > 10]
+        return len(large) < len(self.numbers) and bool(np.isin(abs(large), (99, 999)).all())
+
+    @cached_property
+    def counter(self) -> bool:
+        """Whether it only numbers the rows, from 0 or 1."""
+        numbers = self.numbers
+        complete = len(numbers) == len(self.table) > 2
+        return complete and numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
+
+    @property
+    def grouped(self) -> bool:
+        """Whether equal texts recur and stand together, as in a file sorted by this column."""
+        runs = int(np.count_nonzero(np.diff(self.codes))) + 1
+        return runs == len(self.distinct) and 1 < runs < len(self.table)
+
+
+def pair_variety(first: Column, second: Column) -> float:
+    """The share of different pairs among the rows: near 1 for users and items."""
+    pairs = np.sort(first.codes.astype(np.int64) << 32 | second.codes)
+    return (np.count_nonzero(np.diff(pairs)) + 1) / len(pairs)

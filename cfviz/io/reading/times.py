@@ -1,0 +1,134 @@
+"""Times, as seconds since 1970 or as the file's own numbers."""
+
+from __future__ import annotations
+
+import re
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from cfviz.io.reading.cells import DATE, NUMBER, matches
+from cfviz.io.reading.headings import is_named
+from cfviz.io.reading.notes import Notes, quote
+from cfviz.io.reading.options import Answer, Question
+from cfviz.io.reading.table import Column
+
+_EPOCH = pd.Timestamp(0, tz="UTC")
+_EPOCH_RANGE = (3e8, 4e9)  # 1979 to 2096
+_CLOCK = (
+    r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?\pZ*(?P<half>[aApP]\.?[mM]\.?)?"
+    r" ?[A-Z]{0,5} ?(?:(?P<east>[-+]\d\d?):?(?P<and_minutes>\d\d)?)?"
+)
+_EITHER_WAY = r"^(\d\d?)[-/. ]+(\d\d?)[-/. ]+\d{2,4}$"
+
+
+def looks_like_time(column: Column) -> bool:
+    """Dates, or numbers of the size of timestamps where a column of ids is less likely."""
+    if column.dated or not column.numeric:
+        return column.dated
+    if column.heading:
+        return is_named(column.heading, "time") and not column.small
+    columns = column.table.columns
+    placed = column in columns[2:] or (
+        len(columns) > 3 and column.variety > 0.9 and not columns[2].small
+    )
+    return placed and _per_second(column.numbers) is not None
+
+
+def _per_second(numbers: np.ndarray) -> float | None:
+    """1 for timestamps in seconds, 1000 for milliseconds and so on."""
+    low, high = np.quantile(numbers[:: len(numbers) // 1000 + 1], [0.1, 0.9])
+    fits = (
+        p for p in (1, 1e3, 1e6, 1e9) if _EPOCH_RANGE[0] <= low / p and high / p <= _EPOCH_RANGE[1]
+    )
+    return next(fits, None)
+
+
+def read_times(
+    column: Column, day_first: bool | None, notes: Notes
+) -> tuple[np.ndarray, bool | None]:
+    """Each row's time or NaN, and whether days come before months, if that matters."""
+    table = column.table
+    if column.count(NUMBER) > column.count(DATE):
+        unit = 1 if table.literal else _per_second(column.numbers) or 1
+        times = table.numbers[column.codes] / unit
+    else:
+        places, distinct = pd.factorize(column.codes)
+        readings = {way: t[places] for way, t in _readings(table.texts.take(distinct)).items()}
+        if None in readings:
+            times = readings[None]
+        else:
+            day_first = _settle(readings, column, notes) if day_first is None else day_first
+            times = readings[day_first]
+    if len(unread := np.flatnonzero(np.isnan(times) & (table.types[column.codes] >= NUMBER))):
+        example = quote(table.text(column.codes[unread[:1]])[0])
+        where = notes.at(table.lines[unread])
+        notes.append(f"Kept with no time, as one such as {example} cannot be read: {where}.")
+    return times, day_first
+
+
+def _readings(texts: pa.Array) -> dict[bool | None, np.ndarray]:
+    """The times with the day first and with the month first, or under None if it is all one."""
+    if matches(texts, r"^(\d{4}-\d\d-\d\d([T ]\d\d:\d\d[\d:.+Z-]*)?)?$").all():
+        return {None: _seconds(texts.to_pandas(), format="ISO8601")}
+    # Days are few and slow to parse, while clock times are many and simple.
+    parts = pc.extract_regex(texts, _CLOCK)
+    hour, minute, second, east, and_minutes = (
+        pc.replace_substring_regex(parts.field(name), r"^\+?$|^\+", "0").cast("float64").to_numpy()
+        for name in ("hour", "minute", "second", "east", "and_minutes")
+    )
+    half = parts.field("half")
+    hour = np.where(matches(half, "."), hour % 12 + 12 * matches(half, "^p"), hour)
+    clock = (hour - east) * 3600 + (minute - np.copysign(and_minutes, east)) * 60 + second
+    days = pc.replace_substring_regex(texts, r"(T|,? (at )?|^)\d\d?:\d\d.*?( \d{4})?$", r"\3")
+    days = days.dictionary_encode()
+    spelled = [re.sub("[年月]", "-", day).rstrip("日") for day in days.dictionary.to_pylist()]
+    written = pd.Series(spelled, dtype=object)
+    written = written.where(written.str.contains(r"\d\D+\d", na=False) & (written.str.len() < 40))
+    either = written.str.match(_EITHER_WAY, na=False)
+    plain = _seconds(written.mask(either), format="mixed")
+    places = days.indices.to_numpy()
+    if not either.any():
+        return {None: plain[places] + clock}
+    slashed = written.str.replace(r"[-. /]+", "/", regex=True).where(either)
+    readings: dict[bool | None, np.ndarray] = {}
+    for day_first, order in ((True, "%d/%m/"), (False, "%m/%d/")):
+        long, short = (_seconds(slashed, format=order + year) for year in ("%Y", "%y"))
+        readings[day_first] = np.fmax(plain, np.where(np.isnan(short), long, short))[places] + clock
+    return readings
+
+
+def _seconds(texts: pd.Series, format: str) -> np.ndarray:
+    moments = pd.to_datetime(texts, format=format, errors="coerce", utc=True).dt.as_unit("us")
+    return (moments - _EPOCH).dt.total_seconds().to_numpy()
+
+
+def _settle(readings: dict[bool | None, np.ndarray], column: Column, notes: Notes) -> bool:
+    """Whether days come first: the way that reads more dates, or else that keeps them in order."""
+    by_day, by_month = readings[True], readings[False]
+    if difference := int(np.isnan(by_month).sum() - np.isnan(by_day).sum()):
+        return difference > 0
+    known = np.flatnonzero(~np.isnan(by_day) & ~np.isnan(by_month))
+    differing = known[by_day[known] != by_month[known]]
+    if not len(differing):
+        return True
+    example = column.table.text(column.codes[differing[:1]])[0]
+    if re.match(r"\d+\.", example):
+        return True  # nobody puts the month first with dots
+    by_day, by_month = by_day[known], by_month[known]
+    if (np.diff(by_month[np.argsort(by_day, kind="stable")]) >= 0).all():
+        day_first = bool(np.ptp(by_day) < np.ptp(by_month))
+    else:
+        ordered = [bool((np.diff(times) >= 0).all()) for times in (by_day, by_month)]
+        if not any(ordered):
+            raise Question(
+                f"Which comes first in dates such as {quote(example)} on "
+                f"{notes.at(column.table.lines[differing[0]])}, the day or the month?",
+                Answer("The day", {"day_first": True}),
+                Answer("The month", {"day_first": False}),
+            )
+        day_first = ordered[0]
+    notes.append(f"Read {quote(example)} with the {'day' if day_first else 'month'} first.")
+    return day_first

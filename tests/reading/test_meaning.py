@@ -1,0 +1,195 @@
+"""Unrated markers, counts, scales, repeats, numbers and times."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from cfviz.errors import CfvizError
+from cfviz.io.reading import Question, ReadOptions, read, read_ratings
+from cfviz.scale import Scale
+
+
+def column(values, heading="rating", sep=";"):
+    rows = [["user", "item", heading], *([n // 3, f"x{n % 7}", v] for n, v in enumerate(values))]
+    return "\n".join(sep.join(map(str, row)) for row in rows).encode()
+
+
+def dated(*times):
+    rows = (f"u{n};x;4;{time}" for n, time in enumerate(times))
+    return "\n".join(["user;item;rating;date", *rows]).encode()
+
+
+def options_offered(data, **options):
+    with pytest.raises(Question) as asked:
+        read_ratings(data, **options)
+    for answer in asked.value.answers:  # each settles the matter
+        read(data, answer.apply(ReadOptions(**options)))
+    return [answer.option for answer in asked.value.answers]
+
+
+@pytest.mark.parametrize(
+    ("values", "marker"),
+    [
+        ([0, 1, 2, 4, 5, 0], 0),
+        ([0, 0, 0, 0, 6, 8, 10], 0),
+        ([-1, 0, 3, 7, 10], -1),
+        ([-1, 55, 80, 100], -1),
+        ([-99, -2, 0, 2], -99),
+        ([9, 9, 9, 1, 2, 5], 9),
+        ([99, -9.5, 0, 8.2], 99),
+        ([999, 20, 75, 100], 999),
+        ([55, 1, 2, 5], 55),
+    ],
+)
+def test_a_possible_marker_is_asked_about(values, marker):
+    assert options_offered(column(values))[:2] == [f"--missing {marker}", "--missing none"]
+    kept = read_ratings(column(values), missing=marker).values
+    assert kept.tolist() == [value for value in values if value != marker]
+
+
+@pytest.mark.parametrize(
+    ("values", "scale"),
+    [
+        ([0, 0, *range(1, 11), *range(5, 10)], (0, 10)),
+        ([0, 35, 99, 99, 100, *range(40, 60)], (0, 100)),
+        ([-1, 1, 1, -1], (-1, 1)),
+        ([-1, 0, 1, 2, -2], (-2, 2)),
+        ([0, 0.25, 0.5, 0.8, 1], (0, 1)),
+        ([0.5, 3, 5], (0.5, 5)),
+        ([1, 2, 3, 9], (1, 10)),
+        ([250, 600, 1000], (250, 1000)),
+    ],
+)
+def test_plain_ratings_are_not_asked_about(values, scale):
+    ratings = read_ratings(column(values))
+    assert (ratings.values.tolist(), ratings.scale, ratings.kind) == (
+        values,
+        Scale(*scale),
+        "explicit",
+    )
+
+
+def test_zero_beside_blanks_is_a_rating():
+    reading = read(b",a,b,c\nx,0,,5\ny,2,3,\n")
+    assert reading.ratings.rating("x", "a") == 0
+    assert "line 2" in reading.notes[0]
+
+
+def test_values_off_a_given_scale():
+    assert options_offered(column([1, 5, 7]), scale=(1, 5))[0] == "--missing 7"
+    assert options_offered(column([1, 6, 7]), scale=(1, 5))[0] == "--scale 1:7"
+
+
+def test_typing_slips_do_not_stretch_the_scale_unasked():
+    with pytest.raises(Question, match="45 on line 42"):
+        read(column([1, 2, 3, 4, 5] * 8 + [45, 35]))
+
+
+PLAYS = [1, 2, 1, 7, 30, 12, 450, 3, 352698, 88, 5]
+
+
+@pytest.mark.parametrize("heading", ["plays", "Listen Count", "weight", "value"])
+def test_counts(heading):
+    ratings = read_ratings(column(PLAYS, heading))
+    assert (ratings.kind, ratings.values.tolist()) == ("implicit", PLAYS)
+
+
+def test_counts_that_are_called_ratings_are_asked_about():
+    assert "--kind implicit --repeats sum" in options_offered(column(PLAYS))
+    assert read_ratings(column(PLAYS), kind="implicit").values.tolist() == PLAYS
+
+
+def test_events_add_up(triples):
+    assert triples(read_ratings(b"user,item\na,x\nb,x\na,x\n")) == {("a", "x", 2), ("b", "x", 1)}
+    assert triples(read_ratings(b"user,item,qty\na,x,2\na,y,0\na,x,3\n")) == {("a", "x", 5)}
+
+
+def test_ratings_as_implicit_and_flags_as_explicit():
+    assert read_ratings(column([0, 1, 7, 10, 8]), kind="implicit").values.tolist() == [1] * 5
+    assert read_ratings(column([0, 1, 1]), kind="explicit").values.tolist() == [0, 1, 1]
+
+
+@pytest.mark.parametrize(("rule", "value"), [(None, 2), ("first", 5), ("mean", 3.5), ("sum", 7)])
+def test_repeats_go_by_time(rule, value):
+    data = b"user,item,rating,time\na,x,2,2026-03-01\nb,x,4,2026-01-01\na,x,5,2026-02-01\n"
+    assert read_ratings(data, repeats=rule).rating("a", "x") == value
+
+
+def test_many_repeats_with_no_time_are_asked_about():
+    assert "--repeats mean" in options_offered(
+        column([1, 2, 3, 4, 5] * 3).replace(b"x", b"x;").replace(b"item", b"item;note")
+    )
+
+
+def test_namesakes_in_a_matrix_can_be_merged():
+    data = b"user,a,b\nx,1,2\nx,3,\ny,4,5\nz,2,2\nw,1,\n"
+    assert read_ratings(data).user_labels[1] == "x (2)"
+    assert read_ratings(data, repeats="mean").rating("x", "a") == 2
+
+
+@pytest.mark.parametrize(
+    ("written", "heading", "values"),
+    [
+        (["3,167", "4,5"], "rating", [3.167, 4.5]),
+        (["3.167", "4"], "rating", [3.167, 4]),
+        (["1,234", "12"], "plays", [1234, 12]),
+        (["1.234", "1.234.567"], "plays", [1234, 1234567]),
+        (["1 234", "1'500"], "plays", [1234, 1500]),
+        (["−2", "+1", "２"], "rating", [-2, 1, 2]),
+        (["5 - Loved it", "Fine (3)", "2 out of 5"], "rating", [5, 3, 2]),
+        (["80%", "45 %"], "rating", [80, 45]),
+    ],
+)
+def test_numbers_as_people_write_them(written, heading, values):
+    assert read_ratings(column(written, heading)).values.tolist() == values
+
+
+def test_a_point_that_may_group_thousands():
+    data = column(["1.234", "12", "870"], "plays")
+    assert options_offered(data) == ["--decimal .", "--decimal ,"]
+    assert read_ratings(data, decimal=",").values[0] == 1234
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "1773500640",
+        "1773500640000",
+        "2026-03-14T15:04:00Z",
+        "2026-03-14 20:34:00+05:30",
+        "2026/03/14 4:04:00 PM GMT+1",
+        "14/03/2026 15:04",
+        "3/14/26 3:04 pm",
+        "14.03.2026 15:04:00",
+        "14-Mar-2026 15:04",
+        "March 14, 2026 at 10:04 AM -05:00",
+        "Sat Mar 14 08:04:00 -0700 2026",
+        "2026年3月14日 15:04",
+    ],
+)
+def test_times(written):
+    times = read_ratings(dated(written, "")).times
+    assert times[0] == pd.Timestamp("2026-03-14 15:04", tz="UTC").timestamp()
+    assert np.isnan(times[1])
+
+
+def test_day_or_month_first_is_asked_only_if_it_changes_the_order():
+    data = dated("02/01/2026", "01/02/2026", "01/01/2026")
+    assert options_offered(data) == ["--day-first", "--no-day-first"]
+    assert read_ratings(data, day_first=True).times.argsort().tolist() == [2, 0, 1]
+    assert read(dated("9/3/2026", "9/1/2026")).options.day_first is False
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"user": "who"}, 'no column "who"'),
+        ({"user": "item", "item": "item"}, "of their own"),
+        ({"layout": "tall"}, '"long" or "wide"'),
+        ({"missing": "?"}, "a number"),
+        ({"scale": (5, 1)}, "lower number"),
+    ],
+)
+def test_bad_options(options, cause):
+    with pytest.raises(CfvizError, match=cause):
+        read_ratings(column([1, 2]), **options)
