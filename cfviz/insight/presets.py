@@ -4,10 +4,18 @@ from typing import Any
 
 from cfviz.models import MODELS, Spec
 from cfviz.models.factors import FactorModel
+from cfviz.models.settings import write
 from cfviz.ratings import Ratings
 
 _TINY = 300  # ratings; about what anyone would type in
 _LARGE = 50_000
+_SUMMARY = {
+    "k": "k = {}",
+    "beta": "β = {}",
+    "factors": "{} factors",
+    "epochs": "{} epochs",
+    "regularization": "λ = {}",
+}
 
 
 def factor_models() -> dict[str, str]:
@@ -27,6 +35,22 @@ def preset(spec: str | Spec, ratings: Ratings) -> Spec:
     named = {part.partition("=")[0].strip() for part in written} | spec.changes.keys()
     chosen = _suggested(spec.model.name, len(ratings))
     return Spec.parse(spec.replace(**{k: v for k, v in chosen.items() if k not in named}).resolved)
+
+
+def written(spec: Spec, ratings: Ratings) -> str:
+    """The shortest text from which `preset` gives this spec back."""
+    usual = vars(preset(spec.model.name, ratings).settings)
+    own = [f"{k}={write(v)}" for k, v in vars(spec.settings).items() if v != usual[k]]
+    return f"{spec.model.name}:{','.join(own)}".removesuffix(":")
+
+
+def summary(spec: Spec, ratings: Ratings) -> str:
+    """The settings that matter most, with every auto worked out."""
+    settings = vars(spec.build().settings_for(ratings))
+    said = [
+        form.format(write(settings[name])) for name, form in _SUMMARY.items() if name in settings
+    ]
+    return ", ".join(said) or "no settings"
 
 
 def _suggested(model: str, size: int) -> dict[str, Any]:

@@ -1,0 +1,132 @@
+"""A corner of the matrix that is small enough to read, and a model's factors for it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from cfviz.models import Term
+from cfviz.models.als import ALS
+from cfviz.models.bpr import BPR
+from cfviz.models.factors import FactorModel
+from cfviz.ratings import Ratings
+
+WHOLE = 8  # a matrix with no more users or items than this is shown whole
+USERS, ITEMS, FACTORS = 7, 6, 3
+
+
+@dataclass(frozen=True)
+class Corner:
+    ratings: Ratings
+    users: np.ndarray
+    items: np.ndarray
+
+    @classmethod
+    def of(cls, ratings: Ratings) -> "Corner":
+        """The most rated items, and users from the more active half, so that some are blank."""
+        users, items = np.arange(ratings.n_users), np.arange(ratings.n_items)
+        if len(users) > WHOLE:
+            active = ratings.most_active("user", max(len(users) // 2, USERS))
+            users = active[np.arange(USERS) * len(active) // USERS]
+        if len(items) > WHOLE:
+            items = ratings.most_active("item", ITEMS)
+        return cls(ratings, users, items)
+
+    def including(self, user: int, item: int) -> "Corner":
+        """With this cell in it, in the last row or column if it was not."""
+        users = self.users if user in self.users else np.append(self.users[:-1], user)
+        items = self.items if item in self.items else np.append(self.items[:-1], item)
+        return Corner(self.ratings, users, items)
+
+    @property
+    def whole(self) -> bool:
+        return (len(self.users), len(self.items)) == (self.ratings.n_users, self.ratings.n_items)
+
+    @property
+    def user_names(self) -> list[str]:
+        return self.ratings.names("user")[self.users].tolist()
+
+    @property
+    def item_names(self) -> list[str]:
+        return self.ratings.names("item")[self.items].tolist()
+
+    def cell(self, number: int) -> tuple[int, int]:
+        """The user and the item of a cell, counted along the rows."""
+        row, column = divmod(number, len(self.items))
+        return int(self.users[row]), int(self.items[column])
+
+    def place(self, user: int, item: int) -> tuple[int, int]:
+        return self.users.tolist().index(user), self.items.tolist().index(item)
+
+    def first_cell(self, rated: bool) -> tuple[int, int]:
+        """The first cell that is rated, or the first that is blank, if there is one."""
+        return self.cell(int(np.argmax(np.isfinite(self.signal()) == rated)))
+
+    def signal(self, part: Ratings | None = None) -> np.ndarray:
+        """What models learn from, in the ratings or in a part of them; NaN where unrated."""
+        ratings = self.ratings if part is None else part
+        values = ratings.window(self.users, self.items)
+        return np.log2(1 + values) if ratings.implicit else values
+
+    def targets(self, model: FactorModel) -> np.ndarray:
+        """What the model tries to reproduce: the ratings, or 1 for what ALS and BPR count."""
+        if model.predicts_ratings:
+            return self.signal()
+        counted = np.isfinite(self.signal(positives(model, self.ratings)))
+        return np.where(counted, 1.0, 0.0 if isinstance(model, ALS) else np.nan)
+
+    def scores(self, model: FactorModel) -> np.ndarray:
+        users, items = np.meshgrid(self.users, self.items, indexing="ij")
+        return model.score_pairs(users.ravel(), items.ravel()).values.reshape(users.shape)
+
+
+@dataclass(frozen=True)
+class Product:
+    """R ≈ P × Qᵀ in a corner, with P in the units of the ratings."""
+
+    corner: Corner
+    targets: np.ndarray
+    scores: np.ndarray
+    residuals: np.ndarray | None  # BPR orders the items, and has no value to miss
+    factors: np.ndarray  # the strongest, which are the columns of `p` and `q`
+    p: np.ndarray
+    q: np.ndarray
+    limits: tuple[float, float]  # of the targets
+    predicts_ratings: bool
+
+    @classmethod
+    def of(cls, model: FactorModel, corner: Corner) -> "Product":
+        factors = np.sort(strongest_factors(model)[:FACTORS])
+        targets, scores = corner.targets(model), corner.scores(model)
+        residuals = None if isinstance(model, BPR) else targets - scores
+        p = model.units.stretch * model.user_factors[corner.users][:, factors]
+        q = model.item_factors[corner.items][:, factors]
+        scale = model.train.signal_scale
+        limits = (scale.low, scale.high) if model.predicts_ratings else (0, 1)
+        return cls(
+            corner, targets, scores, residuals, factors, p, q, limits, model.predicts_ratings
+        )
+
+
+def positives(model: FactorModel, ratings: Ratings) -> Ratings:
+    """The rows that a model which only ranks tries to put first."""
+    return model.likes(ratings) if isinstance(model, BPR) else ratings
+
+
+def strongest_factors(model: FactorModel) -> np.ndarray:
+    """Every factor, in order of how much it adds to the scores."""
+    sizes = np.linalg.norm(model.user_vectors, axis=0) * np.linalg.norm(model.item_factors, axis=0)
+    return np.argsort(-sizes, kind="stable")
+
+
+def factor_of(term: Term) -> int | None:
+    """The factor whose product a factor model's term is, if it is one."""
+    kind, _, number = term.label.partition(" ")
+    return int(number) - 1 if kind == "Factor" and term.source is None else None
+
+
+def with_other_factors_summed(terms: tuple[Term, ...], shown: np.ndarray) -> list[Term]:
+    kept = [term for term in terms if factor_of(term) in (None, *shown)]
+    rest = [term for term in terms if term not in kept]
+    if len(rest) <= 1:
+        return list(terms)
+    return [*kept, Term(f"{len(rest)} other factors", sum(term.value for term in rest))]

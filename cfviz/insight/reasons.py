@@ -1,0 +1,55 @@
+"""Why an item is in a list: the few terms of its score that matter most, and the rest."""
+
+from dataclasses import dataclass
+
+from cfviz.insight.corner import factor_of
+from cfviz.insight.latent import ends
+from cfviz.models import Model, Term
+from cfviz.models.factors import FactorModel
+
+MOST_TERMS = 6
+
+
+@dataclass(frozen=True)
+class Reason:
+    """score = the base, if the model has one, plus the terms, which are largest first."""
+
+    score: float
+    base: Term | None  # a mean that every item starts from
+    terms: list[Term]
+    notes: list[str]  # for each term, the rating or the items behind it
+    leader: Term | None  # the one that adds the most, if any adds
+
+
+def reason(model: Model, user: int, item: int) -> Reason:
+    train = model.train
+    terms = model.explain_rank(train.user_labels[user], train.item_labels[item])
+    score = sum(term.value for term in terms)
+    starts = terms and terms[0].source is None and terms[0].label.endswith(("mean", "Baseline"))
+    base = terms.pop(0) if starts else None
+    leader = max((term for term in terms if term.value > 0), key=_size, default=None)
+    terms.sort(key=lambda term: (term is not leader, -_size(term)))
+    cut = MOST_TERMS if len(terms) > MOST_TERMS + 1 else len(terms)
+    shown, rest = sorted(terms[:cut], key=lambda term: -term.value), terms[cut:]
+    if rest:
+        shown.append(Term(f"{len(rest):,} smaller terms", sum(term.value for term in rest)))
+    return Reason(score, base, shown, [_note(model, user, item, term) for term in shown], leader)
+
+
+def _size(term: Term) -> float:
+    return abs(term.value)
+
+
+def _note(model: Model, user: int, item: int, term: Term) -> str:
+    train = model.train
+    if term.source:
+        axis, source = term.source
+        rater, rated = (source, item) if axis == "user" else (user, source)
+        value = train.rating(train.user_labels[rater], train.item_labels[rated])
+        return f"count {value:g}" if train.implicit else f"rated {value:g}"
+    if isinstance(model, FactorModel) and (factor := factor_of(term)) is not None:
+        both = ends(model, factor, 3)
+        same_end = both.high if model.item_factors[item, factor] > 0 else both.low
+        names = train.names("item")[same_end[same_end != item][:2]]
+        return f"like {' and '.join(names)}" if len(names) else ""
+    return ""
