@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
@@ -13,6 +12,7 @@ from scipy.sparse import csr_matrix
 
 from cfviz.biases import fit_biases
 from cfviz.compute import require_memory
+from cfviz.lazy import cached_property
 from cfviz.models.base import Explanation, Model, OnEpoch, Scores, Term
 from cfviz.models.settings import AUTO, Settings, setting
 from cfviz.ratings import Axis, Ratings, other_axis
