@@ -44,6 +44,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     )
     add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
     add("--day-first", action=switch, help="01/02/2026 is in February")
+    add("--merge-spellings", action=switch, help='"chen" and "Chen" are the same name')
     add("--titles", metavar="FILE", help="a second file with the items' titles and genres")
 
 

@@ -121,6 +121,13 @@ def test_many_repeats_with_no_time_are_asked_about():
     )
 
 
+def test_a_rare_spelling_of_a_name_is_asked_about():
+    data = b"user,item,rating\nChen,a,1\nChen,b,2\nchen,c,3\nBo,a,4\n"
+    assert options_offered(data) == ["--merge-spellings", "--no-merge-spellings"]
+    assert read_ratings(data, merge_spellings=True).rating("Chen", "c") == 3
+    assert read_ratings(data.replace(b"hen", b"h3n")).n_users == 3
+
+
 def test_namesakes_in_a_matrix_can_be_merged():
     data = b"user,a,b\nx,1,2\nx,3,\ny,4,5\nz,2,2\nw,1,\n"
     assert read_ratings(data).user_labels[1] == "x (2)"

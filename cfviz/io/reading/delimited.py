@@ -56,7 +56,7 @@ def split_text(data: bytes) -> Table:
 
 def split_again(table: Table) -> Table:
     """The table in a lone column, as left by a spreadsheet that expected another separator."""
-    if len(table.columns) != 1:
+    if len(table.rows(slice(50)).columns) != 1 or len(table.columns) != 1:
         return table
     texts = (
         text.replace("\r", " ").replace("\n", " ") for text in table.text(table.columns[0].codes)
@@ -99,14 +99,13 @@ def _fit(table: Table) -> float:
 def _split(text: bytes, separator: str, literal: bool = False) -> Table:
     mark = separator.encode()
 
-    def masked(cell: re.Match[bytes]) -> bytes:
+    @cache
+    def masked(cell: bytes) -> bytes:
         # Where quoting is not the custom, two stray quotes must not swallow the rows between them.
-        stray = separator in ("\t", "::", "|") and 0 < 2 * cell[0].count(b"\n") <= cell[0].count(
-            mark
-        )
-        return cell[0] if stray else cell[0].translate(_MASK)
+        stray = separator in ("\t", "::", "|") and 0 < 2 * cell.count(b"\n") <= cell.count(mark)
+        return cell if stray else cell.translate(_MASK)
 
-    text = _quoted_cell(separator).sub(masked, text)
+    text = _quoted_cell(separator).sub(lambda cell: masked(cell[0]), text)
     text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if ending := re.search(rb"\n", text[len(text.rstrip(b"\n " + mark)) :]):
         text = text[: len(text) - len(ending.string) + ending.start()]  # empty rows at the end

@@ -9,9 +9,9 @@ import numpy as np
 
 from cfviz.errors import CfvizError
 from cfviz.io.reading.cells import DATE, NUMBER, WORD
-from cfviz.io.reading.headings import is_id, is_named, sign
+from cfviz.io.reading.headings import corner_role, is_id, is_named, sign
 from cfviz.io.reading.layout import guess_layout
-from cfviz.io.reading.notes import Notes, listing
+from cfviz.io.reading.notes import Notes
 from cfviz.io.reading.options import Answer, Question, ReadOptions
 from cfviz.io.reading.table import Table
 from cfviz.scale import Scale
@@ -30,27 +30,18 @@ def find_table(table: Table, options: ReadOptions, notes: Notes) -> Table:
     """The rows of data, under their header if they have one."""
     if not len(table):
         raise CfvizError("The file is empty.")
-    if table.headed or table.literal:
-        start, headed = 0, options.header is not False
-    else:
-        start, headed = _find_start(table)
-        headed = headed or (
-            options.header is None and _heads_by_shape(table.rows(slice(start, None)), options)
-        )
-        headed = headed if options.header is None else options.header
-    _note_rows(table, np.arange(start), "above the table", notes)
+    start, headed = (0, True) if table.headed or table.literal else _find_start(table)
+    if options.header is not None:
+        headed = options.header
+    elif not headed:
+        headed = _heads_by_shape(table.rows(slice(start, None)), options)
+    table.note_rows(notes, np.arange(start), "above the table")
     table = table.rows(slice(start, None))
     if headed:
         table = _take_header(table, notes)
     if not len(table):
         raise CfvizError("The file has a header but no ratings under it.")
     return table
-
-
-def _note_rows(table: Table, rows: np.ndarray, why: str, notes: Notes) -> None:
-    if len(rows):
-        shown = listing(rows, lambda r: f"{notes.at(table.lines[r])} ({table.quoted_row(r)})")
-        notes.append(f"Left out {why}: {shown}.")
 
 
 def _find_start(table: Table) -> tuple[int, bool]:
@@ -116,7 +107,7 @@ def _recurs(table: Table, row: int) -> bool:
 
 def _heads_by_shape(table: Table, options: ReadOptions) -> bool:
     """Whether the first row is a header, though it has no words above numbers."""
-    body = table.rows(slice(1, None))
+    body = table.rows(slice(1, max(SEARCHED, 400_000 // table.width)))
     if len(body.columns) < 2:
         return False
     first = body.columns[0]
@@ -125,16 +116,12 @@ def _heads_by_shape(table: Table, options: ReadOptions) -> bool:
         # Words above words: a header if names that occur just once are rare in the columns.
         lone = [np.mean(np.bincount(c.codes)[c.codes] == 1) for c in body.columns]
         named = not corner or any(is_named(cell, *_ROLES) for cell in (corner, *cells))
-        return not _recurs(table, 0) and (named or bool(np.prod(lone) < 0.01 < 1 - 10 / len(table)))
+        return not _recurs(table, 0) and (named or (len(body) > 10 and bool(np.prod(lone) < 0.01)))
     if _is_one_short(table):
         return True
     if len(set(cells) - {""}) < 0.9 * len(cells):
         return False
-    if (
-        is_named(corner, "user", "item")
-        or is_id(corner)
-        or re.search(r"\w\s*[\\/]\s*[^\W\d]", corner)
-    ):
+    if is_id(corner) or corner_role(corner, plainly=True):
         return True
     if not corner:
         return first.full and first.variety > 0.75 and (first.counter or not first.small)
@@ -188,7 +175,7 @@ def _take_header(table: Table, notes: Notes) -> Table:
         elif not all(map(_TYPE.fullmatch, cells)) and not _is_subheading(table, first):
             break
         first += 1
-    _note_rows(table, np.arange(1, first), "under the header, as not data", notes)
+    table.note_rows(notes, np.arange(1, first), "under the header, as not data")
     body = replace(table.rows(slice(first, None)), header=tuple(header))
     again = np.flatnonzero(body.codes[:, 0] == table.codes[0, 0])
     again = again[(body.codes[again] == table.codes[0]).all(axis=1)]
@@ -215,7 +202,7 @@ def _without_overlong(table: Table, width: int, notes: Notes) -> Table:
             f"as in {table.quoted_row(rows[0])}. Give each column a heading, and put quotes around "
             "any name or number that holds the separator."
         )
-    _note_rows(table, rows, f"for having more than {width} cells", notes)
+    table.note_rows(notes, rows, f"for having more than {width} cells")
     return table.rows(~overlong)
 
 

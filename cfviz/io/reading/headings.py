@@ -40,7 +40,16 @@ _RANKS = {role: {w: n for n, w in enumerate(words.split())} for role, words in _
 _ID = {"id", "idx", "index", "key", "code", "no", "nr", "number", "num"}
 _FILLER = _ID | {"the", "of", "your", "my", "is", "at", "on", "de", "du", "del", "address", "s"}
 _PERSONAL = {"age", "gender", "sex", "male", "female", "occupation", "geschlecht", "sexo", "sexe"}
-_OF_OTHERS = {*_RANKS["summary"], "imdb", "release", "released", "birth", "predicted", "helpful"}
+_OF_OTHERS = {
+    *_RANKS["summary"],
+    "imdb",
+    "release",
+    "released",
+    "birth",
+    "published",
+    "predicted",
+    "helpful",
+}
 
 
 class Sign(NamedTuple):
@@ -94,7 +103,7 @@ def sign(heading: str, role: str) -> Sign | None:
     has_id = not _ID.isdisjoint(every[-1:])
     if role not in ("user", "item") and has_id:
         return None
-    if role in ("rating", "time") and not _OF_OTHERS.isdisjoint(core):
+    if role in ("rating", "time") and is_of_others(heading):
         return None
     return Sign(len(core) > 1, ranks[core[-1]], not has_id)
 
@@ -110,6 +119,17 @@ def is_id(heading: str) -> bool:
     if heading == "#" or every[:1] == ("unnamed",) or every in (("row",), ("row", "label")):
         return True
     return every[-1:] == ("id",) or (bool(_ID & set(every[-1:])) and _KNOWN.issuperset(every))
+
+
+def corner_role(heading: str, plainly: bool = False) -> str | None:
+    """What the top left cell of a matrix calls the rows, also in a form such as "user/item"."""
+    rows, names = re.split(r"[\\/|↓]", heading)[0], is_named if plainly else sign
+    return next((role for role in ("item", "user") if names(rows, role)), None)
+
+
+def is_of_others(heading: str) -> bool:
+    """Whether it is like "IMDb rating" or "Release date", which are not the user's own."""
+    return not _OF_OTHERS.isdisjoint(words(heading))
 
 
 def is_personal(heading: str) -> bool:

@@ -8,15 +8,20 @@ LIMITS = {
     "rows": 21_000_000,  # room for a header and empty rows
     "columns": 500_000,
     "cells": 200_000_000,  # empty ones too
+    "filled cells in a matrix": 50_000_000,  # zeros too
     "cells in a sheet": 50_000_000,
 }
+
+
+class TooLarge(CfvizError):
+    """A file past one of the limits."""
 
 
 def check(count: int, what: str) -> None:
     limit = LIMITS[what]
     if count > limit:
         amount = f"{limit / 1e6:g} MB unpacked" if what == "bytes" else f"{limit:,} {what}"
-        raise CfvizError(
+        raise TooLarge(
             f"The file is too large: the limit is {amount}. Use a sample of the users, "
             "with one row per rating and no other columns."
         )

@@ -8,7 +8,7 @@ import pandas as pd
 from cfviz.errors import CfvizError
 from cfviz.io.reading.cells import BLANK, as_labels, yes_or_no
 from cfviz.io.reading.entries import Entries, Meaning, read_values
-from cfviz.io.reading.headings import best_named, is_id, is_named, sign, words
+from cfviz.io.reading.headings import best_named, is_id, is_named, is_of_others, sign, words
 from cfviz.io.reading.notes import LISTED, Notes, listing, quote
 from cfviz.io.reading.options import NONE, Answer, Question, ReadOptions
 from cfviz.io.reading.sides import items_first
@@ -68,14 +68,8 @@ def _assign(table: Table, options: ReadOptions, notes: Notes) -> tuple[Roles, li
     if "rating" not in roles and (rating := _named_rating(table, spare())):
         roles["rating"] = rating
     if "time" not in roles:
-        timed = [
-            c
-            for c in spare()
-            if looks_like_time(c) and (sign(c.heading, "time") or not _is_other_date(c))
-        ]
-        named = best_named(timed, "time") or best_named([c for c in spare() if c.numeric], "time")
-        enough = len(spare()) > sum(role not in roles for role in ("user", "item"))
-        roles["time"] = (named or timed[-1:])[0] if enough and (named or timed) else None
+        room = len(spare()) > sum(role not in roles for role in ("user", "item"))
+        roles["time"] = _time_of_rating(spare()) if room else None
     if "user" not in roles or "item" not in roles:
         _assign_by_cells(roles, [column for column in spare() if not column.dated], notes)
     if "rating" not in roles:
@@ -83,8 +77,11 @@ def _assign(table: Table, options: ReadOptions, notes: Notes) -> tuple[Roles, li
     return roles, spare(among_all=True)
 
 
-def _is_other_date(column: Column) -> bool:
-    return bool({"release", "released", "birth", "published"} & set(words(column.heading)))
+def _time_of_rating(columns: list[Column]) -> Column | None:
+    """The column of times, which a date of birth or release is not."""
+    timed = [c for c in columns if looks_like_time(c) and not is_of_others(c.heading)]
+    numeric = [column for column in columns if column.numeric and is_named(column.heading, "time")]
+    return next(iter(best_named(timed, "time") or best_named(numeric, "time") or timed[-1:]), None)
 
 
 def _named_rating(table: Table, columns: list[Column]) -> Column | None:

@@ -7,15 +7,29 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from cfviz.io.reading import limits
 from cfviz.io.reading.headings import is_id, is_named, is_personal, is_summary, words
+from cfviz.io.reading.table import Column, Table
 from cfviz.scale import Scale
 
-# The functions here take cells with a `row`, a `column` and a `value`, and judge the columns.
 MARKERS = (-999, -99, -9, -1, 99, 999, 9999)
+
+
+def cells_of(table: Table, columns: list[Column]) -> pd.DataFrame:
+    """The cells of these columns that hold anything, row after row."""
+    wanted = np.zeros(table.width, dtype=bool)
+    wanted[[column.index for column in columns]] = True
+    filled = (table.codes != 0) & wanted
+    limits.check(int(np.count_nonzero(filled)), "filled cells in a matrix")
+    rows, places = (a.astype(np.int32) for a in np.nonzero(filled))
+    codes = table.codes[filled]
+    parts = {"row": rows, "column": places, "code": codes, "value": table.numbers[codes]}
+    return pd.DataFrame(parts, copy=False)
 
 
 def summaries(cells: pd.DataFrame, headings: Sequence[str]) -> set[int]:
     """Columns that are named as summaries, or that stand at the edge and compute as one."""
+    cells = cells.dropna(subset="value")
     present = np.flatnonzero(np.bincount(cells["column"], minlength=1)).tolist()
     edges = {*present[:3], *present[-12:]}
     named = {n for n in edges if is_summary(headings[n])}
@@ -63,6 +77,7 @@ def _computes(cells: pd.DataFrame, column: int) -> bool:
 
 def traits(cells: pd.DataFrame, headings: Sequence[str]) -> set[int]:
     """Columns that describe the rows, going by their names or by a scale of their own."""
+    cells = cells.dropna(subset="value")
     present = np.flatnonzero(np.bincount(cells["column"], minlength=1))
     edges = {*present[:12], *present[-12:]}
     named = {int(n) for n in edges if is_named(headings[n], "trait") or is_id(headings[n])}

@@ -37,6 +37,7 @@ class ReadOptions:
     repeats: Repeats | None = None
     decimal: Literal[".", ","] | None = None
     day_first: bool | None = None  # whether 01/02/2026 is in February
+    merge_spellings: bool | None = None  # whether "chen" and "Chen" are one, in a long table
 
     def __post_init__(self) -> None:
         choices = {

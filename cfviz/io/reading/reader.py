@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,20 +17,18 @@ from cfviz.io.reading.header import find_table, regular
 from cfviz.io.reading.layout import guess_layout
 from cfviz.io.reading.long import read_long
 from cfviz.io.reading.meaning import interpret
-from cfviz.io.reading.notes import LISTED, Notes, listing, quote
+from cfviz.io.reading.notes import Notes, quote
 from cfviz.io.reading.options import Answer, Question, Reading, ReadOptions
 from cfviz.io.reading.repeats import merge_repeats
-from cfviz.io.reading.sources import Contents, Source, open_source
+from cfviz.io.reading.sheets import read_sheet, titles_sheet
+from cfviz.io.reading.sources import Source, open_source
+from cfviz.io.reading.spellings import settle_spellings
 from cfviz.io.reading.table import Table
 from cfviz.io.reading.titles import described, titled_from
 from cfviz.io.reading.wide import read_wide
 from cfviz.ratings import Ratings, default_scale
 
 GUESS_ALL = ReadOptions()
-_RATINGS_NAME = re.compile(r"(^|/)(ratings?(\.\w+)*|u\.data|[^/]*\.inter)$", re.IGNORECASE)
-_TITLES_NAME = re.compile(
-    r"(^|/)((movie|film|item|title|book|product)s?(\.\w+)*|[^/]*\.item)$", re.IGNORECASE
-)
 
 
 def read(source: Source, options: ReadOptions = GUESS_ALL, name: str = "") -> Reading:
@@ -46,17 +44,11 @@ def read(source: Source, options: ReadOptions = GUESS_ALL, name: str = "") -> Re
     ('wide', 2)
     """
     try:
-        contents = open_source(source)
-        sheet, reading = _read_best_sheet(contents, options)
+        return read_sheet(open_source(source), options.sheet, partial(_read_table, options=options))
     except CfvizError as error:
         if isinstance(error, Question) or not name:
             raise
         raise CfvizError(f"{quote(name)}: {error}") from error
-    if not sheet:
-        return reading
-    options = replace(reading.options, sheet=sheet)
-    reading = replace(reading, options=options, sheets=tuple(contents.sheets))
-    return _with_other_sheets(reading, contents, sheet)
 
 
 def read_ratings(source: Source, **options: Any) -> Ratings:
@@ -67,70 +59,7 @@ def read_ratings(source: Source, **options: Any) -> Ratings:
 def with_titles(ratings: Ratings, source: Source) -> Ratings:
     """The same ratings, with the items' titles and genres from a second file."""
     sheets = open_source(source).sheets
-    name = next(filter(_TITLES_NAME.search, sheets), next(iter(sheets)))
-    return titled_from(ratings, sheets[name]())
-
-
-def _read_best_sheet(contents: Contents, options: ReadOptions) -> tuple[str, Reading]:
-    names = list(contents.sheets)
-    if options.sheet is not None and names != [""]:
-        names = [name for name in names if name.casefold() == options.sheet.casefold()][:1]
-        if not names:
-            there = listing(contents.sheets)
-            raise CfvizError(f"There is no sheet {quote(options.sheet)}. There are {there}.")
-    names = list(filter(_RATINGS_NAME.search, names)) or names
-    if len(names) == 1:
-        return names[0], _read_table(contents.sheets[names[0]](), options)
-
-    names = sorted(names, key=lambda name: -contents.sizes.get(name, 0))[:LISTED]
-    limits.check(sum(contents.sizes.get(name, 0) for name in names), "bytes")
-    outcomes: dict[str, Reading | CfvizError] = {}
-    sizes: dict[str, float] = {}
-    for name in names:
-        table = None
-        try:
-            table = contents.sheets[name]()
-            outcomes[name] = _read_table(table, options)
-        except CfvizError as error:
-            outcomes[name] = error
-        sizes[name] = _promise(table, outcomes[name]) / (10 if _TITLES_NAME.search(name) else 1)
-    best = max(sizes, key=sizes.__getitem__)
-    if len(rivals := [name for name in names if sizes[name] > sizes[best] / 2]) > 1:
-        if not all(isinstance(outcomes[name], Reading | Question) for name in rivals):
-            rivals = [name for name in rivals if isinstance(outcomes[name], Reading | Question)]
-        if len(rivals) > 1:
-            answers = (Answer(name, {"sheet": name}) for name in rivals)
-            raise Question("Several tables could hold the ratings. Which one?", *answers)
-        best = rivals[0] if rivals else best
-    if isinstance(outcome := outcomes[best], Reading):
-        return best, outcome
-    raise outcome if isinstance(outcome, Question) else CfvizError(f"In {quote(best)}: {outcome}")
-
-
-def _promise(table: Table | None, outcome: Reading | CfvizError) -> float:
-    """Roughly how many ratings a sheet has. One that cannot even be opened must not be hidden."""
-    if table is None:
-        return np.inf if "too large" in str(outcome) else 0
-    if isinstance(outcome, Reading):
-        ratings = outcome.ratings
-        return len(ratings) * (1 if min(ratings.n_users, ratings.n_items) > 1 else 0.01)
-    return np.count_nonzero(table.codes) / (3 if isinstance(outcome, Question) else 1000)
-
-
-def _with_other_sheets(reading: Reading, contents: Contents, sheet: str) -> Reading:
-    """Take titles from the sheet or file that is named for them, and say what was not read."""
-    others = [name for name in contents.sheets if name != sheet]
-    ratings, notes = reading.ratings, list(reading.notes)
-    if titles := next(filter(_TITLES_NAME.search, others), None):
-        others.remove(titles)
-        try:
-            ratings = titled_from(ratings, contents.sheets[titles]())
-            notes.append(f"Took the items' titles from {quote(titles)}.")
-        except CfvizError as error:
-            notes.append(f"Took no titles from {quote(titles)}. {error}")
-    if others:
-        notes.append(f"Read {quote(sheet)}, and not {listing(others)}.")
-    return replace(reading, ratings=ratings, notes=tuple(notes))
+    return titled_from(ratings, sheets[titles_sheet(list(sheets)) or next(iter(sheets))]())
 
 
 def _read_table(table: Table, options: ReadOptions) -> Reading:
@@ -144,6 +73,8 @@ def _read_table(table: Table, options: ReadOptions) -> Reading:
     options = options.filled(header=bool(table.header), layout=_layout(table, options))
     table = regular(table, options.layout == "wide", notes)
     entries, options = (read_wide if options.layout == "wide" else read_long)(table, options, notes)
+    if options.layout == "long" and not table.literal:
+        entries = settle_spellings(entries, options, notes)
     rows, counts, options = interpret(entries, options, table.literal, notes)
     if rows.empty:
         raise CfvizError(" ".join(["The file holds no ratings.", *notes[-3:]]))
@@ -176,8 +107,6 @@ def _build(entries: Entries, rows: pd.DataFrame, options: ReadOptions, notes: No
         rated = np.bincount(rows[axis], minlength=len(known)) > 0
         notes.left_out_named(known[~rated], axis, "with no rating")
         labels[axis], places[axis] = known[rated], (np.cumsum(rated) - 1)[rows[axis]]
-        if len(alike := labels[axis][labels[axis].str.lower().duplicated(keep=False)]):
-            notes.append(f"Kept apart {axis}s that differ only in letter case: {listing(alike)}.")
     values, kind = rows["value"].to_numpy(), options.kind or "explicit"
     scale = options.scale if options.scale and kind == "explicit" else default_scale(values, kind)
     times = rows["time"].to_numpy() if "time" in rows and rows["time"].notna().any() else None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -14,7 +15,7 @@ import pyarrow.compute as pc
 from cfviz.errors import CfvizError
 from cfviz.io.reading import limits
 from cfviz.io.reading.cells import BLANK, DATE, NUMBER, WORD, classify, matches, numbered_apart
-from cfviz.io.reading.notes import listing, quote
+from cfviz.io.reading.notes import Notes, listing, quote
 
 _SPACE = " \t\r\n\0\xa0\u2009\u200b\u202f\u3000\ufeff"
 
@@ -78,6 +79,12 @@ class Table:
     def quoted_row(self, row: int) -> str:
         return quote((self.separator or ", ").join(filter(None, self.row(row))))
 
+    def note_rows(self, notes: Notes, rows: Collection[int], why: str) -> None:
+        """Note that these rows were left out, and what they held."""
+        if len(rows):
+            shown = listing(rows, lambda r: f"{notes.at(self.lines[r])} ({self.quoted_row(r)})")
+            notes.append(f"Left out {why}: {shown}.")
+
     @cached_property
     def names(self) -> tuple[str, ...]:
         """What to call each column. No two are the same."""
@@ -87,8 +94,8 @@ class Table:
     @cached_property
     def tally(self) -> np.ndarray:
         """The number of cells of each type (first index) in each column (second index)."""
-        types = self.types[np.ascontiguousarray(self.codes.T)]
-        return np.array([np.count_nonzero(types == kind, axis=1) for kind in range(WORD + 1)])
+        types = np.ascontiguousarray(self.types[self.codes].T)
+        return np.array([(types == kind).sum(axis=1, dtype=np.int32) for kind in range(WORD + 1)])
 
     @cached_property
     def columns(self) -> list[Column]:

@@ -17,9 +17,10 @@ from cfviz.io.reading.table import Column
 
 _EPOCH = pd.Timestamp(0, tz="UTC")
 _EPOCH_RANGE = (3e8, 4e9)  # 1979 to 2096
-_CLOCK = (
-    r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?\pZ*(?P<half>[aApP]\.?[mM]\.?)?"
-    r" ?[A-Z]{0,5} ?(?:(?P<east>[-+]\d\d?):?(?P<and_minutes>\d\d)?)?"
+_HOUR = r"(?:T|,?\s(?:at )?|^)(\d\d?):$"
+_AFTER_HOUR = (
+    r"^(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?\s*(?P<half>[aApP]\.?[mM]\b\.?)?"
+    r" ?[A-Z]{0,5} ?(?:(?P<east>[-+]\d\d?):?(?P<and_minutes>\d\d)?)?(?P<year> \d{4})?"
 )
 _EITHER_WAY = r"^(\d\d?)[-/. ]+(\d\d?)[-/. ]+\d{2,4}$"
 
@@ -73,23 +74,11 @@ def _readings(texts: pa.Array) -> dict[bool | None, np.ndarray]:
     """The times with the day first and with the month first, or under None if it is all one."""
     if matches(texts, r"^(\d{4}-\d\d-\d\d([T ]\d\d:\d\d[\d:.+Z-]*)?)?$").all():
         return {None: _seconds(texts.to_pandas(), format="ISO8601")}
-    # Days are few and slow to parse, while clock times are many and simple.
-    parts = pc.extract_regex(texts, _CLOCK)
-    hour, minute, second, east, and_minutes = (
-        pc.replace_substring_regex(parts.field(name), r"^\+?$|^\+", "0").cast("float64").to_numpy()
-        for name in ("hour", "minute", "second", "east", "and_minutes")
-    )
-    half = parts.field("half")
-    hour = np.where(matches(half, "."), hour % 12 + 12 * matches(half, "^p"), hour)
-    clock = (hour - east) * 3600 + (minute - np.copysign(and_minutes, east)) * 60 + second
-    days = pc.replace_substring_regex(texts, r"(T|,? (at )?|^)\d\d?:\d\d.*?( \d{4})?$", r"\3")
-    days = days.dictionary_encode()
-    spelled = [re.sub("[年月]", "-", day).rstrip("日") for day in days.dictionary.to_pylist()]
-    written = pd.Series(spelled, dtype=object)
-    written = written.where(written.str.contains(r"\d\D+\d", na=False) & (written.str.len() < 40))
+    places, days, clock = _days_and_clock(texts)
+    written = days.str.replace("[年月]", "-", regex=True).str.rstrip("日")
+    written = written.where(written.str.contains(r"\d\D+\d") & (written.str.len() < 40))
     either = written.str.match(_EITHER_WAY, na=False)
     plain = _seconds(written.mask(either), format="mixed")
-    places = days.indices.to_numpy()
     if not either.any():
         return {None: plain[places] + clock}
     slashed = written.str.replace(r"[-. /]+", "/", regex=True).where(either)
@@ -98,6 +87,29 @@ def _readings(texts: pa.Array) -> dict[bool | None, np.ndarray]:
         long, short = (_seconds(slashed, format=order + year) for year in ("%Y", "%y"))
         readings[day_first] = np.fmax(plain, np.where(np.isnan(short), long, short))[places] + clock
     return readings
+
+
+def _days_and_clock(texts: pa.Array) -> tuple[np.ndarray, pd.Series, np.ndarray]:
+    """Each text's place in the different days, those days, and its seconds past midnight UTC.
+
+    Whole times are many and slow to parse, but cut at the first colon their halves are few.
+    """
+    halves = pc.split_pattern(pc.replace_substring(texts, ":", ":\0", max_replacements=1), "\0")
+    halves = pc.list_slice(halves, 0, 2, return_fixed_size_list=True).flatten().fill_null("")
+    (left, heads), (right, tails) = (pd.factorize(halves[n::2].to_pandas()) for n in (0, 1))
+    hour = pd.Series(heads).str.extract(_HOUR)[0].astype(float).fillna(0).to_numpy()[left]
+    rest = pd.Series(tails).str.extract(_AFTER_HOUR)
+    minute, second, east, and_minutes = (
+        rest[name].astype(float).fillna(0) for name in ("minute", "second", "east", "and_minutes")
+    )
+    seconds = (minute - np.copysign(and_minutes, east)) * 60 + second - east * 3600
+    seconds += 12 * 3600 * rest["half"].str.contains("[pP]", na=False)
+    hour = np.where(rest["half"].notna().to_numpy()[right], hour % 12, hour)
+    day_places, days = pd.factorize(heads.str.replace(_HOUR, "", regex=True))
+    year_places, years = pd.factorize(rest["year"].fillna(""))  # as in "Mar 14 08:04:00 2026"
+    places, pairs = pd.factorize(day_places[left] * len(years) + year_places[right])
+    written = pd.Series(days[pairs // len(years)] + years[pairs % len(years)])
+    return places, written, hour * 3600 + seconds.to_numpy()[right]
 
 
 def _seconds(texts: pd.Series, format: str) -> np.ndarray:

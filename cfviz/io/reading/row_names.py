@@ -1,0 +1,48 @@
+"""Which column of a matrix names its rows, if any does."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from cfviz.io.reading.cells import BLANK
+from cfviz.io.reading.headings import corner_role, is_id, is_named
+from cfviz.io.reading.margins import MARKERS, cells_of, summaries
+from cfviz.io.reading.table import Column, Table
+from cfviz.io.reading.times import looks_like_time
+
+
+def find_row_names(table: Table) -> Column | None:
+    """Names come before ids, and a heading such as "User" before a position."""
+    first = table.columns[0]
+    outer = dict.fromkeys([*table.columns[:8], *table.columns[-3:]])
+    varied = [c for c in outer if c.variety > 0.5 and c.count(BLANK) < len(table) / 2]
+    texts = [c for c in varied if not (c.numeric or c.dated or is_named(c.heading, "trait"))]
+    ids = [c for c in varied if c.variety > 0.9 and is_id(c.heading)]
+    for column in (*texts, *ids, *([] if first.small else [first])):
+        if is_named(column.heading, "user", "item") and (column in texts + ids or not texts):
+            return column
+    ratings_from = next((c.index for c in outer if c.small and not c.counter), table.width)
+    for column in texts:
+        if column.index < ratings_from or (column.full and not column.heading):
+            return column
+    return first if first in varied and _holds_ids(first) else None
+
+
+def _holds_ids(first: Column) -> bool:
+    table = first.table
+    if not first.numeric or first.fractional or looks_like_time(first):
+        return False
+    if table.header and (not first.heading or is_id(first.heading)):
+        return True
+    if first.variety < 1 or not first.full or is_named(first.heading, "trait"):
+        return False
+    rest = table.numbers[table.codes[:200, first.index + 1 :]]
+    top = np.abs(rest[~np.isnan(rest) & ~np.isin(rest, MARKERS)]).max(initial=0)
+    rising = bool((np.diff(first.numbers) > 0).all())
+    if corner_role(first.heading, plainly=True) or (first.counter and not first.heading):
+        return True
+    if rising and (len(table) > 7 or first.numbers[-1] > top):
+        return True
+    beyond = np.mean(first.numbers > max(top, 10)) > 0.5 or (len(table) > 11 and top <= 10)
+    cells = cells_of(table, table.columns)
+    return bool(beyond) and first.index not in summaries(cells, [""] * table.width)
