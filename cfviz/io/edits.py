@@ -66,7 +66,7 @@ def _rows_of(ratings: Ratings, users: np.ndarray, items: np.ndarray) -> np.ndarr
 
 def fits(ratings: Ratings, value: float | None) -> bool:
     """Whether `set_ratings` would take this value."""
-    if value is None:
+    if value is None or np.isnan(value):
         return True
     return 0 <= value < np.inf if ratings.implicit else ratings.scale.clip(value) == value
 

@@ -23,6 +23,7 @@ EXCEL_ROWS = 1_048_576
 EXCEL_COLUMNS = 16_384
 EXCEL_TEXT = 32_767  # characters in a cell
 MAX_WIDE_CELLS = 20_000_000
+_CELLS_AT_ONCE = 1_000_000
 
 # Text that already starts with apostrophes gets one more, so that the reader can undo the guard.
 _FORMULA = r"^('*[=+\-@\t\r])"
@@ -31,32 +32,36 @@ _FORMULA = r"^('*[=+\-@\t\r])"
 def csv_bytes(frame: pd.DataFrame) -> bytes:
     """A frame's columns, without its index, as CSV with an apostrophe before any formula.
 
-    >>> print(csv_bytes(pd.DataFrame({"item": ["=1+1"], "score": [-0.5]})).decode(), end="")
+    >>> content = csv_bytes(pd.DataFrame({"item": ["=1+1"], "score": [-0.5]}))
+    >>> print(content.decode("utf-8-sig"), end="")
     "item","score"
     "'=1+1",-0.5
     """
     columns = [pa.array(_guarded(column)) for _, column in frame.items()]
     buffer = io.BytesIO()
+    # The mark tells Excel that this is UTF-8, and the reader that cfviz wrote it.
+    buffer.write(codecs.BOM_UTF8)
     pyarrow.csv.write_csv(pa.table(columns, names=_header(frame)), buffer)
-    text = buffer.getvalue()
-    # Without the mark, Excel reads UTF-8 as the machine's old code page.
-    return text if text.isascii() else codecs.BOM_UTF8 + text
+    return buffer.getvalue()
 
 
 def xlsx_bytes(frame: pd.DataFrame) -> bytes:
     """A frame of text and number columns, without its index, as a workbook of one sheet."""
     import xlsxwriter  # a slow import that few runs need
 
-    buffer = io.BytesIO()
-    with xlsxwriter.Workbook(buffer, {"in_memory": True}) as workbook:
+    cells = pd.DataFrame(dict(enumerate(_guarded(column) for _, column in frame.items())))
+    buffer, step = io.BytesIO(), max(_CELLS_AT_ONCE // frame.shape[1], 1)
+    with xlsxwriter.Workbook(buffer, {"constant_memory": True}) as workbook:
         sheet = workbook.add_worksheet("Ratings")
         sheet.freeze_panes(1, 1)
-        for place, name in enumerate(_header(frame)):
-            _write_cell(sheet, 0, place, name)
-            column = _guarded(frame.iloc[:, place])
-            rows = np.flatnonzero(column.notna())
-            for row, cell in zip(rows.tolist(), column.iloc[rows].tolist(), strict=True):
-                _write_cell(sheet, row + 1, place, cell)
+        for column, name in enumerate(_header(frame)):
+            _write_cell(sheet, 0, column, name)
+        for start in range(0, len(cells), step):
+            block = cells.iloc[start : start + step]
+            rows, columns = np.nonzero(block.notna().to_numpy())
+            filled = block.to_numpy(dtype=object)[rows, columns]
+            for row, column, cell in zip(rows.tolist(), columns.tolist(), filled, strict=True):
+                _write_cell(sheet, 1 + start + row, column, cell)
     return buffer.getvalue()
 
 

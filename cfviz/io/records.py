@@ -21,6 +21,8 @@ from cfviz.errors import CfvizError
 
 FORMAT = 1
 _ID = re.compile(r"[0-9a-f]{32}")
+_FILE = re.compile(r"[0-9a-f]{64}[.\w]*")
+_PARTIAL = re.compile(r"[0-9a-f]{16}\.tmp")
 _ABANDONED_AFTER = 3600  # seconds; anything younger may belong to another process's save
 _DAMAGED = "A saved file is damaged or missing. Load the original file or a download again."
 
@@ -151,8 +153,8 @@ class Records:
             self._used = None
             before = time.time() - _ABANDONED_AFTER
             old = [path for path in self._paths() if path.stat().st_mtime < before]
-            _unlink(path for path in old if path.suffix == ".tmp")
-            self._discard({path.name for path in old if path.parent == self._files})
+            _unlink(path for path in old if _PARTIAL.fullmatch(path.name))
+            self._discard({path.name for path in old if _FILE.fullmatch(path.name)})
 
     def used(self) -> int:
         """The bytes that count against the quota."""
@@ -174,9 +176,10 @@ class Records:
     def _discard(self, files: set[str]) -> None:
         """Remove those of these files that no record names."""
         with suppress(OSError):  # with any record unread, no file is known to be unused
-            for path in self._records.glob("*/*.json"):
-                # Searching the text also spares the files of damaged records and newer formats.
-                files -= set(re.findall(r"[0-9a-f]{64}[.\w]*", path.read_text("latin-1")))
+            for folder in filter(Path.is_dir, self._records.iterdir()):
+                for path in (one for one in folder.iterdir() if one.suffix == ".json"):
+                    # A search also spares the files of damaged records and of newer formats.
+                    files -= set(_FILE.findall(path.read_text("latin-1")))
             _unlink(self._files / file for file in files)
 
     def _paths(self) -> list[Path]:

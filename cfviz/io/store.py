@@ -130,10 +130,10 @@ class Store:
             for version_id in ids:
                 self._unsaved.pop(version_id, None)
 
-    def notes(self, version: Version, owner: str) -> list[str] | None:
-        """How an owner's own data set was read or made. None if it began as a fork."""
+    def notes(self, version: Version, owner: str) -> list[str]:
+        """How a data set was read or made. They may quote the file, so only its owner sees them."""
         origin = (record for record in self._versions(owner) if record.id == version.origin)
-        return next((record.details.get("notes") for record in origin), None)
+        return next((record.details["notes"] for record in origin), [])
 
     def _versions(self, owner: str) -> list[Record]:
         with self._lock:

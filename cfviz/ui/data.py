@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
@@ -99,12 +100,21 @@ def own_data_sets() -> dict[str, Record]:
     return dict(reversed(named))
 
 
+def bound(key: str, value: object, save: Callable[[Any], None]) -> dict[str, Any]:
+    """`link.bound` for a widget whose value an edit can change.
+
+    A browser that has not yet heard of the edit sends the old value along with its next one,
+    which would pass for a choice. With a key for each value, the two can be told apart.
+    """
+    return link.bound(f"{key}-{value}", value, lambda new: None if new == value else save(new))
+
+
 def sidebar() -> None:
     """The current data set, among this browser's own and the examples."""
-    version = workspace().version
+    version, own = workspace().version, own_data_sets()
     ids = {
         name: version.id if data_set_of(record) == version.data_set else record.id
-        for name, record in own_data_sets().items()
+        for name, record in own.items()
     } | {example.name: key for key, example in EXAMPLES.items()}
     other = f"{version.name} (linked)" if version.record else version.name
     shown = next((name for name in ids if ids[name] == version.id), other)
@@ -114,6 +124,8 @@ def sidebar() -> None:
     def choose(name: str) -> None:
         act(lambda space: space.open(ids[name]))
 
-    st.selectbox("Data set", ids, **link.bound("data-set", shown, choose))
-    ratings = version.ratings
-    st.caption(f"{ratings.n_users:,} users × {ratings.n_items:,} items")
+    st.selectbox("Data set", ids, **bound("data-set", shown, choose))
+    if own and shown not in own:
+        st.caption(f"Your saved data ({len(own):,}) is at the top of this list.")
+    else:
+        st.caption(f"{version.ratings.n_users:,} users × {version.ratings.n_items:,} items")

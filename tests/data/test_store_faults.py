@@ -35,9 +35,11 @@ def files(folder):
 @pytest.mark.parametrize("file", [3, 4], ids=["rows", "record"])
 def test_a_process_killed_during_a_save_leaves_earlier_work_whole(tmp_path, file):
     earlier = Store(tmp_path).create(FRIENDS, "Friends", "ana")
+    for bystander in ("files/thesis.pdf", "files/notes.tmp", "records/.DS_Store"):
+        (tmp_path / bystander).touch()
     before = files(tmp_path)
     killed = subprocess.run([sys.executable, "-c", DIES_WHILE_SAVING, tmp_path, str(file)])
-    assert killed.returncode != 0 and list(tmp_path.rglob("*.tmp"))
+    assert killed.returncode != 0 and len(list(tmp_path.rglob("*.tmp"))) == 2
 
     store = Store(tmp_path)
     assert store.recent("ana") == [earlier.record]

@@ -1,0 +1,54 @@
+"""What was read: where the data came from, all that was dropped, and where to go next."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from cfviz.io.examples import EXAMPLES
+from cfviz.io.export import long_frame
+from cfviz.ratings import Ratings
+from cfviz.ui import data, link
+from cfviz.ui.data_page import upload
+from cfviz.ui.text import md
+
+_SAMPLE = 4
+_NEXT = {
+    "compare": ("Compare models", "leaderboard"),
+    "similarity": ("See similarities", "grid_on"),
+    "walkthrough": ("Follow a prediction", "footprint"),
+    "recommend": ("Recommend", "star"),
+}
+
+
+def show(ratings: Ratings) -> None:
+    with st.container(horizontal=True, gap="xsmall", key="next-pages"):
+        # With no `data` in them, these cannot lag behind an edit that is still being saved.
+        for page, (label, icon) in _NEXT.items():
+            start = {"run": "1"} if page == "compare" else None
+            st.page_link(
+                link.script(page), label=label, icon=f":material/{icon}:", query_params=start
+            )
+
+    words, rows = st.columns([3, 2], gap="medium")
+    lines = [
+        f"**Users:** {_sample(ratings.names('user'))}",
+        f"**Items:** {_sample(ratings.names('item'))}",
+        *map(md, _notes()),
+    ]
+    words.markdown("\n".join(f"- {line}" for line in lines))
+    if len(ratings):
+        first = long_frame(ratings.take(np.arange(min(len(ratings), _SAMPLE))))
+        rows.dataframe(first, hide_index=True, alt="The first rows of the data")
+    upload.offer_changes()
+
+
+def _notes() -> list[str]:
+    workspace = data.workspace()
+    if example := EXAMPLES.get(workspace.version.origin):
+        return [example.about]
+    return workspace.store.notes(workspace.version, workspace.owner)
+
+
+def _sample(names: pd.Index) -> str:
+    shown = [name if len(name) <= 30 else f"{name[:29]}…" for name in names[:_SAMPLE]]
+    return md(", ".join(shown) + ", …" * (len(names) > _SAMPLE))
