@@ -17,7 +17,7 @@ question = Question.linked(data.current())
 with title_row:
     sheet.listen("walkthrough", question.act)
 
-controls.controls(question)
+controls.controls(question, neighborhood.control_row(title_row))
 case = controls.status(question)
 with title_row, layout.extra("solution", width="content"):
     controls.download(question, case)

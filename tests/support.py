@@ -35,11 +35,11 @@ def free_port():
 
 @contextmanager
 def serving(data_folder, port=None, command=(sys.executable, "-m", "cfviz"), **environment):
-    """A fresh server on loopback. The process that is yielded has a `url`."""
+    """A fresh server on loopback. The process that is yielded has a `url` and a `folder`."""
     port = port or free_port()
     environment = os.environ | {"CFVIZ_DATA_DIR": str(data_folder)} | environment
     server = subprocess.Popen([*command, "--port", str(port), "--no-browser"], env=environment)
-    server.url = f"http://127.0.0.1:{port}"
+    server.url, server.folder = f"http://127.0.0.1:{port}", data_folder
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     try:
         for _ in range(1200):

@@ -6,14 +6,20 @@ import numpy as np
 import plotly.graph_objects as go
 
 from cfviz.charts import theme
-from cfviz.charts.heatmap import MOST_PRINTED, heatmap, outline
+from cfviz.charts.heatmap import MOST_NAMED, MOST_PRINTED, heatmap, outline
 from cfviz.ratings import other_axis
 from cfviz.scale import Scale
 from cfviz.similarity.pair import Pair
 from cfviz.similarity.similarity import Table
 
+_LINE = 17  # pixels that a name needs
 _NAMED_POINTS = 8
 _NAMED_IN_HOVER = 5
+
+
+def names_columns(names: Sequence[str]) -> bool:
+    """The columns repeat the rows, so their names are left out where they would crowd the cells."""
+    return len(names) <= 12 and max(map(len, names)) <= 10
 
 
 def similarity_map(
@@ -23,6 +29,8 @@ def similarity_map(
     values, overlap = table
     undefined = np.isnan(values) & (overlap > 0)
     notes = np.where(overlap > 0, np.char.add(overlap.astype(str), " in common"), "no overlap")
+    if len(names) <= MOST_NAMED:
+        height = max(height, _LINE * len(names) + 40)
     figure = heatmap(
         values,
         names,
@@ -35,9 +43,21 @@ def similarity_map(
     )
     if len(names) <= MOST_PRINTED:
         size = 18 if len(names) <= 6 else 14 if len(names) <= 9 else 10
-        text = np.where(undefined, "?", figure.data[0].text)
-        figure.data[0].update(text=text, textfont={"size": size})
-    figure.layout.shapes = [outline(*cell, color=theme.GREEN)]
+        cells, points = figure.data
+        cells.update(text=np.where(np.isnan(values), "", cells.text), textfont={"size": size})
+        # A heatmap would write these in a color that a dark theme swallows.
+        gray = {"textfont": {"color": theme.GRAY, "size": size}}
+        marks = np.select([undefined, overlap == 0], ["?", "–"], "").ravel()
+        points.update(gray, mode="markers+text", text=marks, unselected_textfont_color=theme.GRAY)
+    if not names_columns(names):
+        figure.layout.xaxis.showticklabels = False
+        figure.layout.margin.t = 8
+        figure.layout.yaxis.ticktext = (
+            [theme.plain(name, 20) for name in names] if len(names) <= MOST_NAMED else []
+        )
+    # Dark within light shows on any color, in either theme.
+    rings = ("#ffffff", 7), ("#111111", 3)
+    figure.layout.shapes = [outline(*cell) | {"line": {"color": c, "width": w}} for c, w in rings]
     return figure
 
 
@@ -78,7 +98,7 @@ def pair_scatter(pair: Pair) -> go.Figure:
     axis = {"range": _padded(scale), "fixedrange": True, "zeroline": False}
     return theme.figure(
         [go.Scatter(x=ends, y=ends, mode="lines", **agreement), dots],
-        380,
+        350,
         xaxis=axis | {"title": {"text": theme.plain(pair.a.name, 40)}},
         yaxis=axis | {"title": {"text": theme.plain(pair.b.name, 34)}},
         showlegend=False,
@@ -110,7 +130,8 @@ def prediction_by_k(
     for (name, level), color in zip(levels.items(), (theme.GREEN, theme.ORANGE), strict=False):
         style = {"line": {"color": color, "dash": "dash"}, "hoverinfo": "skip", "mode": "lines"}
         lines.append(go.Scatter(x=[1, most], y=[level, level], name=name, **style))
-    spacing = {"dtick": 1} if most <= 15 else {"type": "log", "dtick": "D2"} if most > 60 else {}
+    round_ks = [step * 10**power for power in range(5) for step in (1, 2, 5)]
+    spacing = {"dtick": 1} if most <= 20 else {"type": "log", "tickvals": round_ks}
     return theme.figure(
         lines,
         400,

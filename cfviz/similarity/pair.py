@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -69,6 +69,14 @@ class Pair:
         plain = similarity.undiscounted().row(a) if similarity.beta else row
         results = float(total), float(plain.similarity[b]), float(row.similarity[b])
         return cls(ratings, axis, measure, similarity.beta, first, second, shared, *results)
+
+    def reordered(self, order: np.ndarray) -> Pair:
+        """With the shared entries in another order."""
+        a, b = (
+            replace(side, ratings=side.ratings[order], compared=side.compared[order])
+            for side in (self.a, self.b)
+        )
+        return replace(self, a=a, b=b, shared=self.shared[order])
 
     @property
     def overlap(self) -> int:

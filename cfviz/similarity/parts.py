@@ -51,14 +51,14 @@ def instructive_pair(table: Table) -> tuple[int, int]:
     return int(rows[best]), int(columns[best])
 
 
-def telling_beta(overlap: np.ndarray) -> float:
-    """A β that discounts most pairs of a square table of overlaps, but not the best founded."""
-    pairs = overlap[np.triu_indices(len(overlap), 1)]
-    return float(max(np.ceil(np.quantile(pairs[pairs > 0], 0.9)), 2)) if pairs.any() else 2.0
+def telling_beta(overlaps: np.ndarray) -> float:
+    """A β that discounts most of these overlaps, but not the largest."""
+    some = overlaps[overlaps > 0]
+    return float(max(np.ceil(np.quantile(some, 0.9)), 2)) if len(some) else 2.0
 
 
 def ranked(similarity: Similarity, one: int) -> pd.DataFrame:
-    """Everyone who has a similarity to this one, the nearest first."""
+    """Everyone who has a similarity to this one, the nearest first, under their indices."""
     ratings, axis, row = similarity.ratings, similarity.axis, similarity.row(one)
     others = np.setdiff1d(np.flatnonzero(~np.isnan(row.similarity)), [one])
     overlap = row.sums[others, kernels.N].astype(int)
@@ -70,7 +70,8 @@ def ranked(similarity: Similarity, one: int) -> pd.DataFrame:
             "name": ratings.names(axis)[others[order]],
             "similarity": row.similarity[others[order]],
             "overlap": overlap[order],
-        }
+        },
+        index=others[order],
     )
 
 

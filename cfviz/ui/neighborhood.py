@@ -22,6 +22,15 @@ def title_row(title: str, tabs: Mapping[str, str]) -> tuple[str, DeltaGenerator]
     return tab, row
 
 
+def control_row(beside_title: DeltaGenerator) -> DeltaGenerator:
+    """A row under the title, which folds into a popover while presenting."""
+    folded = layout.presenting()
+    holder = beside_title.popover("Settings") if folded else st.container()
+    return holder.container(
+        horizontal=not folded, vertical_alignment="bottom", gap="xsmall", key="control-row"
+    )
+
+
 def axis_buttons(label: str, axis: Axis, save: Callable[[Axis], None]) -> None:
     arguments = link.bound("axis", axis, save)
     st.segmented_control(label, list(_AXES), format_func=_AXES.get, required=True, **arguments)
@@ -36,6 +45,6 @@ def measure_box(label: str, measure: str, save: Callable[[str], None], **style: 
 def beta_slider(beta: float, overlap: int, save: Callable[[float], None], **style: Any) -> None:
     """It reaches past `overlap`, the largest in view, from where β lowers everyone alike."""
     most = max(beta, 10 if overlap < 10 else 100 if overlap < 100 else 500)
-    label = "β: the overlap that earns full weight (0 is off)"
+    label = "β, the overlap for full weight (0 is off)"
     arguments = link.bound("beta-slider", float(beta), save)
     st.slider(label, 0.0, float(most), step=1.0, format="%g", **arguments, **style)

@@ -12,11 +12,12 @@ import pandas as pd
 from markupsafe import Markup
 
 from cfviz.models.knn import SWITCHED_OFF, USED
+from cfviz.ratings import Axis
 from cfviz.similarity import MEASURES
 from cfviz.walkthrough import markup as m
 from cfviz.walkthrough.case import Case, answer_of
 from cfviz.walkthrough.numbers import ratio, trimmed
-from cfviz.walkthrough.wording import REASONS, cell_ref
+from cfviz.walkthrough.wording import FATES, cell_ref, readable
 
 FOLDED, UNFOLDED = 10, 500  # about how many lines a list has, in brief and in full
 
@@ -45,23 +46,15 @@ class Track:
         return m.tag("i", text, kind=kind, style=f"left:{left:.1f}%{width}")
 
 
-def _row(head: object, *cells: object, kind: str | None = None) -> Markup:
-    return m.tag("tr", m.tag("th", head, scope="row"), *cells, kind=kind)
-
-
-def _numbers(*values: object) -> Markup:
-    return m.join(*(m.tag("td", value) for value in values))
-
-
 def _lane(*marks: Markup) -> Markup:
     return m.tag("td", m.tag("div", *marks), kind="lane")
 
 
-def _name(one: Any, switch: bool = False) -> Markup:
+def _name(one: Any) -> Markup:
     """A candidate's name, which opens its arithmetic, after a box that switches it off."""
     name = m.button(f"open {one.index}", one.name, kind="name", title=one.name)
-    if not (switch and one.status in (USED, SWITCHED_OFF)):
-        return m.tag("span", m.tag("span", kind="switch") if switch else "", name, kind="who")
+    if one.status not in (USED, SWITCHED_OFF):
+        return m.tag("span", m.tag("span", kind="switch"), name, kind="who")
     box = m.button(
         f"switch {one.index}",
         kind="switch",
@@ -102,17 +95,19 @@ def discounts(case: Case, focus: int | None, limit: int) -> Markup:
     beta = case.model.settings.beta
     table = case.candidates.dropna(subset="raw_similarity").assign(status=USED)
     table = table.sort_values("raw_similarity", ascending=False, kind="stable")
-    track, rows = Track.over([0, *table["raw_similarity"].agg(["min", "max"])]), []
-    for one in _runs(table, _first(table, limit - 1) | (table["index"] == focus).to_numpy()):
+    shown = _first(table, limit - 1) | (table["index"] == focus).to_numpy()
+    alone = np.append(True, shown[:-1]) & np.append(shown[1:], True)  # too few to be folded
+    track, rows = Track.over([0, *table["raw_similarity"][shown | alone]]), []
+    for one in _runs(table, shown):
         if isinstance(one, pd.DataFrame):
-            rows.append(_row(more(len(one), limit), kind="folded"))
+            rows.append(m.row(more(len(one), limit), kind="folded"))
             continue
         share = f"{trimmed(one.overlap, 0)}/{trimmed(beta, 6)}" if one.overlap < beta else "1"
         name = m.button(f"focus {one.index}", one.name, kind="name", title=one.name)
-        numbers = _numbers(one.overlap, ratio(one.raw_similarity), f"× {share}", _similarity(one))
+        numbers = m.cells(one.overlap, ratio(one.raw_similarity), f"× {share}", _similarity(one))
         bars = track.mark("ghost", 0, one.raw_similarity), track.mark("bar", 0, one.similarity)
         lane = _lane(track.mark("rule", 0), *bars)
-        rows.append(_row(name, numbers, lane, kind="focus" if one.index == focus else None))
+        rows.append(m.row(name, numbers, lane, kind="focus" if one.index == focus else None))
     return m.table("list", ["", "overlap", "before", "", "after", ""], rows)
 
 
@@ -134,11 +129,11 @@ def ranking(case: Case, limit: int) -> Markup:
             head, value, marks = more(len(one), limit), Markup(), [ends]
         else:
             status, rank = one.status, one.rank
-            head, value = _name(one, switch=True), _similarity(one)
+            head, value = _name(one), _similarity(one)
             marks = [track.mark("bar", 0, one.similarity)]
-        verdict = m.tag("td", REASONS[status], kind="verdict")
+        verdict = m.tag("td", FATES[status][0], kind="verdict")
         lane = _lane(track.mark("rule", 0), *marks)
-        rows.append(_row(head, _numbers(value), lane, verdict, kind=_status_kind(status)))
+        rows.append(m.row(head, m.cells(value), lane, verdict, kind=_status_kind(status)))
         if rank == cut:
             line = m.tag("span", f"the cut: k = {case.model.settings.k:,}")
             rows.append(m.tag("tr", m.tag("td", line, colspan=4), kind="cut"))
@@ -161,26 +156,26 @@ def waterfall(case: Case, limit: int) -> Markup:
     if case.centered or explanation.fallback:
         base = m.term("center", figures.column(level), ref=f"m{case.one}")
         lane = _lane(start, track.mark("dot center", level))
-        rows.append(_row(explanation.terms[0].label, _numbers("", "", base), lane))
+        rows.append(m.row(explanation.terms[0].label, m.cells("", "", base), lane))
     for one in _runs(table, shown):
         if isinstance(one, pd.DataFrame):
             added, kind = one["contribution"].sum(), "folded"
-            head, factors = more(len(one), limit), _numbers(ratio(one["weight"].abs().sum()), "")
+            head, factors = more(len(one), limit), m.cells(ratio(one["weight"].abs().sum()), "")
         else:
             added, kind = one.contribution, _status_kind(one.status)
-            head, factors = _name(one, switch=True), _factors(case, one)
+            head, factors = _name(one), _factors(case, one)
         bar = track.mark("bar up" if added >= 0 else "bar down", level, level + added)
         rows.append(
-            _row(head, factors, _numbers(figures.column(added, "+")), _lane(start, bar), kind=kind)
+            m.row(head, factors, m.cells(figures.column(added, "+")), _lane(start, bar), kind=kind)
         )
         level += added
         parts.append(added)
     if lost := figures.lost(parts, explanation.score):
-        rounding = _numbers("", "", figures.column(lost, "+"))
-        rows.append(_row("Rounding", rounding, _lane(start), kind="folded"))
-    total = _numbers("", "", m.term("answer", figures.column(explanation.score)))
+        rounding = m.cells("", "", figures.column(lost, "+"))
+        rows.append(m.row("Rounding", rounding, _lane(start), kind="folded"))
+    total = m.cells("", "", m.term("answer", figures.column(explanation.score)))
     lane = _lane(start, track.mark("dot answer", explanation.score))
-    rows.append(_row("Total", total, lane, kind="total"))
+    rows.append(m.row("Total", total, lane, kind="total"))
     z = case.model.settings.predictor == "z-score"
     value = "× σ × z" if z else "× deviation" if case.centered else "× rating"
     return m.table("list waterfall", ["", "weight", value, "= adds", ""], rows)
@@ -189,7 +184,7 @@ def waterfall(case: Case, limit: int) -> Markup:
 def _factors(case: Case, one: Any) -> Markup:
     value = case.figures(case.explanation.spread * one.deviation, "+" if case.centered else "")
     weight = m.term("similarity", ratio(one.weight), ref=f"s{one.index}")
-    return _numbers(weight, m.term("other", value, ref=cell_ref(case.axis, one.index, case.target)))
+    return m.cells(weight, m.term("other", value, ref=cell_ref(case.axis, one.index, case.target)))
 
 
 def predictors(case: Case, revealed: bool) -> Markup:
@@ -206,13 +201,13 @@ def predictors(case: Case, revealed: bool) -> Markup:
         lane = _lane(ground, before, track.mark("dot answer" if chosen else "dot", answer))
         value = m.term("answer", figures.answer(answer)) if chosen else figures.answer(answer)
         was = m.tag("small", f"{figures.answer(one.score)} → ") if clipped else ""
-        head = m.button(f"predictor {place}", name.capitalize(), kind="name")
+        head = m.button(f"predictor {place}", name.capitalize(), kind="name wide")
         rows.append(
-            _row(head, _numbers(m.join(was, value)), lane, kind="focus" if chosen else None)
+            m.row(head, m.cells(m.join(was, value)), lane, kind="focus" if chosen else None)
         )
     ends = (track.mark("tick", end, text=figures.brief(end)) for end in (scale.low, scale.high))
     truth = track.mark("tick actual", actual, text=f"actual {figures.brief(actual)}")
-    rows.append(_row("", _numbers(""), _lane(*ends)))
+    rows.append(m.row("", m.cells(""), _lane(*ends)))
     return m.table("list roomy", ["Predictor", "", m.tag("div", truth, kind="over")], rows)
 
 
@@ -224,6 +219,21 @@ def measures(similarities: Mapping[str, float], chosen: str) -> Markup:
         head = m.button(f"measure {place}", measure.title, kind="name wide", title=measure.about)
         lane = _lane(track.mark("rule", 0), track.mark("bar", 0, value))
         rows.append(
-            _row(head, _numbers(ratio(value)), lane, kind="focus" if name == chosen else None)
+            m.row(head, m.cells(ratio(value)), lane, kind="focus" if name == chosen else None)
         )
     return m.table("list", ["Measure", "similarity", ""], rows)
+
+
+def nearest(ranked: pd.DataFrame, axis: Axis, chosen: int, limit: int) -> Markup:
+    """The head of one's ranked neighbors. A click on a name opens that pair."""
+    head = ranked.head(limit)
+    track, rows = Track.over([0, 1, *head["similarity"]]), []
+    for index, one in zip(head.index, head.itertuples(index=False), strict=True):
+        name = readable(axis, one.name)
+        opener = m.button(f"pair {index}", f"{one.rank:,}. {name}", kind="name", title=name)
+        lane = _lane(track.mark("rule", 0), track.mark("bar", 0, one.similarity))
+        numbers = m.cells(f"{one.overlap:,}", m.term("similarity", ratio(one.similarity)))
+        rows.append(m.row(opener, numbers, lane, kind="focus" if index == chosen else None))
+    if len(ranked) > limit:
+        rows.append(m.row(more(len(ranked) - limit, limit), kind="folded"))
+    return m.table("list", ["", "overlap", "similarity", ""], rows)

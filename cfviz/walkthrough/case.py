@@ -17,7 +17,7 @@ from cfviz.ratings import Axis, Ratings, other_axis
 from cfviz.similarity.pair import Pair
 from cfviz.similarity.parts import textbook_measure
 from cfviz.walkthrough.numbers import Figures
-from cfviz.walkthrough.wording import Wording
+from cfviz.walkthrough.wording import Wording, readable, spoken
 
 Fit = Callable[[Spec, Ratings], Model]
 
@@ -90,19 +90,24 @@ class Case:
         return self.cell[other_axis(self.axis)]
 
     def name(self, axis: Axis) -> str:
-        return self.train.names(axis)[self.cell[axis]]
+        return spoken(self.train, axis, self.cell[axis])
 
-    @property
+    @cached_property
     def candidates(self) -> pd.DataFrame:
-        return self.explanation.candidates
+        table = self.explanation.candidates
+        return table.assign(name=[readable(self.axis, name) for name in table["name"].tolist()])
 
     @cached_property
     def neighbors(self) -> pd.DataFrame:
-        return self.explanation.neighbors
+        return self.candidates.loc[self.explanation.neighbors.index]
 
     @property
     def answer(self) -> float:
         return answer_of(self.explanation)
+
+    @property
+    def clipped(self) -> bool:
+        return self.figures(self.explanation.score) != self.figures(self.answer)
 
     @property
     def centered(self) -> bool:
@@ -123,8 +128,9 @@ class Case:
         among = asked if len(asked) else self.candidates
         return next(among.head(1).itertuples(index=False), None)
 
-    def pair(self, other: int) -> Pair:
-        return Pair.of(self.model.similarity, self.one, other)
+    def pair(self, other: int, beta: float | None = None) -> Pair:
+        similarity = self.model.similarity
+        return Pair.of(similarity if beta is None else similarity.discounted(beta), self.one, other)
 
     @cached_property
     def predictors(self) -> dict[str, KNNExplanation]:

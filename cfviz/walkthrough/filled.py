@@ -36,7 +36,7 @@ def filled(model: Model, window: Window) -> Markup:
     blanks = [place for place, cell in matrix.cells.items() if cell.kind == "blank"]
     answers, fallbacks = _answers(model, *np.array(blanks, np.int32).reshape(-1, 2).T)
     if ratings.implicit:  # so that counts and scores are on one scale
-        matrix.derive(ratings.signal.__getitem__, signed=False)
+        matrix.derive()
     for place, answer, alone in zip(blanks, answers, fallbacks, strict=True):
         matrix.cells[place] = Cell(figures.answer(answer), "fallback" if alone else "predicted")
     key = m.say(

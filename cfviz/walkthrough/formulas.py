@@ -6,10 +6,12 @@ import pandas as pd
 from markupsafe import Markup
 
 from cfviz.biases import Biases
+from cfviz.models.knn import BEYOND_K
 from cfviz.walkthrough import markup as m
 from cfviz.walkthrough.case import Case
-from cfviz.walkthrough.numbers import counted, factor, ratio
-from cfviz.walkthrough.wording import cell_ref
+from cfviz.walkthrough.matrix import Window, shown_first
+from cfviz.walkthrough.numbers import factor, ratio, rounded
+from cfviz.walkthrough.wording import FATES, cell_ref
 
 _NAMED = 5  # members of a set that are written out
 _SUMMED = 8  # ratings of a mean
@@ -18,8 +20,9 @@ _WEIGHED = 3  # neighbors in a prediction
 ESTIMATE = m.symbol(m.tag("span", "r", kind="hat"), "ui")
 
 
-def question(case: Case) -> Markup:
+def question(case: Case, window: Window) -> Markup:
     words = case.words
+    order = shown_first(case.candidates["index"].to_numpy(), window[case.axis])
     rule = m.say("{{{} : {} is known}}", m.symbol(words.other), _rating_symbol(case))
     letters = m.say(
         "{} is {}, {} is {}, and {} holds the candidates.",
@@ -28,7 +31,7 @@ def question(case: Case) -> Markup:
     damped = " Counts are damped first: r = log₂(1 + count)." if case.train.implicit else ""
     return m.join(
         m.equation(ESTIMATE, m.term("answer", "?")),
-        m.equation(m.symbol("C"), rule, _members(case, case.candidates.sort_values("index"))),
+        m.equation(m.symbol("C"), rule, _members(case, case.candidates.iloc[order])),
         m.note(letters, damped),
     )
 
@@ -42,24 +45,27 @@ def _members(case: Case, table: pd.DataFrame) -> Markup:
         m.term("other", one.name, ref=cell_ref(case.axis, one.index, case.target))
         for one in table.head(_NAMED).itertuples(index=False)
     ]
-    more = [f"and {len(table) - _NAMED:,} more"] if len(table) > _NAMED else []
+    more = [m.whole(f"and {len(table) - _NAMED:,} more")] if len(table) > _NAMED else []
     return m.join("{", Markup(", ").join([*names, *more]), "}")
 
 
-def mean(case: Case) -> Markup:
+def mean(case: Case, window: Window) -> Markup:
     ratings, words, figures = case.train, case.words, case.figures
     groups = ratings.groups(case.axis)
     values, others = groups.values[groups.span(case.one)], groups.others[groups.span(case.one)]
     result = m.term("center", figures(ratings.means(case.axis)[case.one]), ref=f"m{case.one}")
     left = m.term("center", m.symbol("μ", words.one))
-    rule = m.fraction(m.sigma(m.term("one", words.cell("r", words.one))), m.symbol("n", words.one))
+    rule = m.fraction(
+        m.sigma(m.term("one", words.summing.cell("r", words.one))), m.symbol("n", words.one)
+    )
     if len(values) == 0:
         stand_in = f"{case.name(case.axis)} has no {words.rating}s, so the overall mean stands in."
         return m.join(m.equation(left, rule, result), m.note(stand_in))
     written = len(values) if len(values) <= _SUMMED else 3
+    first = shown_first(others, window[words.across_axis])[:written]
     terms = [
         m.term("one", factor(figures(value)), ref=cell_ref(case.axis, case.one, across))
-        for value, across in zip(values[:written], others[:written], strict=True)
+        for value, across in zip(values[first], others[first], strict=True)
     ]
     numbers = m.fraction(m.series(terms, len(values)), len(values))
     total = (
@@ -122,15 +128,17 @@ def selection(case: Case) -> Markup:
     if not settings.negatives:
         rule += m.say(", with {}", m.whole(m.term("similarity", "sim"), " > 0"))
     tally = case.candidates["status"].value_counts()
-    reasons = (m.tag("li", f"{count:,}: {status}") for status, count in tally.items())
+    fates = (
+        m.tag("li", m.tag("b", f"{tally[status]:,} {verdict}"), f": {reason}")
+        for status, (verdict, reason) in FATES.items()
+        if status in tally
+    )
+    left_out = case.candidates[case.candidates["status"] == BEYOND_K]
+    tied = left_out["similarity"].isin(case.neighbors["similarity"]).any()
     return m.join(
         m.equation(m.symbol("N"), rule, _members(case, case.neighbors)),
-        m.tag(
-            "div",
-            f"Of {counted(len(case.candidates), 'candidate')}:",
-            m.tag("ul", *reasons),
-            kind="note",
-        ),
+        m.tag("ul", *fates, kind="note"),
+        m.note("A tie at the cut goes to whoever comes first in the data." if tied else ""),
     )
 
 
@@ -173,7 +181,8 @@ def prediction(case: Case) -> Markup:
     rule = m.join(
         _center_symbol(case, words.one), " + ", m.symbol("σ", words.one) if z else "", rule
     )
-    numbers = m.join(base, " + ", f"{figures(explanation.spread)} " if z else "", numbers)
+    lead = m.whole(base, " +", f" {figures(explanation.spread)} ×" if z else "")
+    numbers = m.tag("span", lead, numbers, kind="abreast")
     sign = _equals(case, [explanation.base, shift], explanation.score)
     total = m.join(base, " + ", factor(figures(shift)), sign, score)
     return m.join(m.equation(ESTIMATE, rule, numbers, total), m.note(share))
@@ -188,7 +197,10 @@ def result(case: Case, revealed: bool) -> Markup:
     figures, scale, score = case.figures, case.train.scale, case.explanation.score
     answer = m.term("answer", figures.answer(case.answer))
     if case.train.implicit:
-        shown = m.equation("score", m.join(ESTIMATE, " = ", answer))
+        shown = m.equation("score", m.join(ESTIMATE, " = ", answer)) + m.note(
+            "The score is on the scale of damped counts, and is not clipped. It says how much, "
+            "not whether, so by default lists are ordered by the neighbors’ votes instead."
+        )
     else:
         clip = "min(max({}, {}), {})"
         numbers = m.say(clip, figures(score), figures(scale.low), figures(scale.high))
@@ -196,7 +208,7 @@ def result(case: Case, revealed: bool) -> Markup:
     if case.actual is None or not revealed:
         return shown
     # The error is that of the answer as it is shown, so that the line can be checked.
-    error = round(case.answer, figures.places - 1) - case.actual
+    error = rounded(case.answer, figures.places - 1) - case.actual
     numbers = m.say(
         "{} − {} = <b>{}</b>", answer, factor(figures(case.actual)), figures.answer(error, "+")
     )

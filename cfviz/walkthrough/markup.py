@@ -57,13 +57,19 @@ def note(*children: object) -> Markup:
 
 def table(kind: str, head: Sequence[object], rows: Iterable[Markup]) -> Markup:
     heads = tag("tr", *(tag("th", title, scope="col") for title in head))
-    return tag("table", tag("thead", heads), tag("tbody", *rows), kind=kind)
+    return scrolling(tag("table", tag("thead", heads), tag("tbody", *rows), kind=kind))
 
 
-def listing(parts: Sequence[object]) -> Markup:
-    """As in "a, b and c"."""
-    *first, last = parts
-    return join(Markup(", ").join(first), " and " if first else "", last)
+def scrolling(wide: Markup) -> Markup:
+    return tag("div", wide, kind="scrolling")
+
+
+def row(head: object, *rest: Markup, kind: str | None = None) -> Markup:
+    return tag("tr", tag("th", head, scope="row"), *rest, kind=kind)
+
+
+def cells(*values: object) -> Markup:
+    return join(*(tag("td", value) for value in values))
 
 
 # Formulas

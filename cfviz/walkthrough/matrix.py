@@ -5,18 +5,21 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from markupsafe import Markup
 
 from cfviz.ratings import Axis, Ratings, other_axis
 from cfviz.walkthrough import markup as m
 from cfviz.walkthrough.case import Case
 from cfviz.walkthrough.numbers import Figures
-from cfviz.walkthrough.wording import cell_ref
+from cfviz.walkthrough.wording import cell_ref, spoken
 
 WHOLE: dict[Axis, int] = {"user": 10, "item": 8}  # an axis up to this long is shown whole
-PART: dict[Axis, int] = {"user": 7, "item": 6}
+ONES: dict[Axis, int] = {"user": 7, "item": 6}  # otherwise this many, if neighbors are on it
+TARGETS: dict[Axis, int] = {"user": 7, "item": 5}  # or this many, if they are not
 
 Window = Mapping[Axis, list[int]]
 
@@ -27,6 +30,10 @@ class Cell:
     kind: str = ""
     corner: str = ""  # the rating, when the text is derived from it
     lean: float = 0  # from -1 to 1: the length and the side of a bar under the text
+
+    @property
+    def rated(self) -> bool:
+        return self.kind not in ("blank", "answer")
 
 
 @dataclass
@@ -54,19 +61,16 @@ class Matrix:
         """The cell, or one that is not shown if it lies outside the window."""
         return self.cells.get((one, across) if axis == "user" else (across, one), Cell())
 
-    def derive(self, value: Callable[[int], float], signed: bool) -> None:
-        """Show a function of each rating's row, with the rating itself in the corner."""
+    def derive(self, centers: Callable[[np.ndarray], np.ndarray] | None = None) -> None:
+        """Show the signal, less the centers of its rows if given, with each value in the corner."""
         ratings, figures = self.ratings, Figures.of(self.ratings)
-        derived = {}
-        for user, item in self.cells:
-            row = ratings.row_of(ratings.user_labels[user], ratings.item_labels[item])
-            if row is not None:
-                derived[user, item] = value(row)
-        largest = max(map(abs, derived.values()), default=0)
-        for place, number in derived.items():
-            cell = self.cells[place]
-            cell.corner, cell.text = str(cell.text), figures.brief(number, "+" if signed else "")
-            cell.lean = number / largest if signed and cell.text != "0" else 0
+        cells = {place: cell for place, cell in self.cells.items() if cell.rated}
+        labels = ((ratings.user_labels[u], ratings.item_labels[i]) for u, i in cells)
+        rows = np.array([ratings.row_of(*pair) for pair in labels], int)
+        numbers = ratings.signal[rows] - (centers(rows) if centers else 0)
+        for cell, number in zip(cells.values(), numbers, strict=True):
+            cell.corner, cell.text = str(cell.text), figures.brief(number, "+" if centers else "")
+            cell.lean = number / np.abs(numbers).max() if centers and cell.text != "0" else 0
 
     def html(self, clickable: bool = True) -> Markup:
         users, items = self.window["user"], self.window["item"]
@@ -86,12 +90,18 @@ class Matrix:
         for title, values in below.items():
             margin = (m.tag("td", values.get(item, ""), kind="margin") for item in items)
             rows.append(m.tag("tr", m.tag("th", title, kind="margin"), *margin))
-        long_names = max(map(len, self.ratings.names("item")[items])) > 8
+        long_names = max(len(self._names["item", item]) for item in items) > 7
         kind = f"matrix{' titled' if long_names else ''}{' tall' if len(rows) > 6 else ''}"
-        return m.tag("table", m.tag("thead", head), m.tag("tbody", *rows), kind=kind)
+        parts = m.tag("thead", head), m.tag("tbody", *rows)
+        return m.scrolling(m.tag("table", *parts, kind=kind, style=f"--items:{len(items)}"))
+
+    @cached_property
+    def _names(self) -> dict[tuple[Axis, int], str]:
+        shown = ((axis, index) for axis, indices in self.window.items() for index in indices)
+        return {place: spoken(self.ratings, *place) for place in shown}
 
     def _name(self, axis: Axis, index: int) -> Markup:
-        name = self.ratings.names(axis)[index]
+        name = self._names[axis, index]
         shown = m.tag("span", name, kind="name", title=name)
         scope = "row" if axis == "user" else "col"
         return m.tag("th", shown, kind=self.heads.get((axis, index)), scope=scope)
@@ -103,8 +113,7 @@ class Matrix:
             bar = f"left:{50 + 45 * min(cell.lean, 0):.0f}%;width:{45 * abs(cell.lean):.0f}%"
             content += m.tag("i", style=bar)
         if clickable:
-            names = self.ratings.names("user")[user], self.ratings.names("item")[item]
-            title = "Predict {1} for {0}".format(*names)
+            title = f"Predict {self._names['item', item]} for {self._names['user', user]}"
             content = m.button(f"cell {user} {item}", content, title=title)
         return m.tag("td", content, kind=cell.kind or None, ref=cell_ref("user", user, item))
 
@@ -121,25 +130,33 @@ class Matrix:
 def window_on(case: Case, focus: int | None = None) -> Window:
     """The whole matrix if it is small, or else the nearest candidates and what they share most."""
     ratings, axis, across = case.train, case.axis, other_axis(case.axis)
-    nearest = case.candidates["index"].head(PART[axis] - 1).tolist()
-    if focus is not None and focus not in nearest:
+    nearest = case.candidates["index"].head(ONES[axis] - 1).tolist()
+    if focus is None:
+        focus = next(iter(nearest), None)
+    elif focus not in nearest:
         nearest[-1:] = [focus]
-    ones, groups = _filled(ratings, axis, [case.one, *nearest]), ratings.groups(axis)
+    ones, groups = _filled(ratings, axis, [case.one, *nearest], ONES[axis]), ratings.groups(axis)
     shared = np.zeros(len(ratings.labels(across)))
     for one in ones:
         # The one's own ratings count most, and then those of the candidate in focus.
         shared[groups.others[groups.span(one)]] += {focus: 20, case.one: 40}.get(one, 1)
-    best = np.argsort(-shared, kind="stable")[: PART[across]].tolist()
-    targets = _filled(ratings, across, [case.target, *best])
+    best = np.argsort(-shared, kind="stable")[: TARGETS[across]].tolist()
+    targets = _filled(ratings, across, [case.target, *best], TARGETS[across])
     return {"user": ones, "item": targets} if axis == "user" else {"user": targets, "item": ones}
 
 
-def _filled(ratings: Ratings, axis: Axis, first: list[int]) -> list[int]:
+def _filled(ratings: Ratings, axis: Axis, first: list[int], length: int) -> list[int]:
     size = len(ratings.labels(axis))
     if size <= WHOLE[axis]:
         return list(range(size))
-    more = ratings.most_active(axis, PART[axis]).tolist() if len(first) < PART[axis] else []
-    return list(dict.fromkeys([*first, *more]))[: PART[axis]]
+    more = ratings.most_active(axis, length).tolist() if len(first) < length else []
+    return list(dict.fromkeys([*first, *more]))[:length]
+
+
+def shown_first(indices: np.ndarray, shown: list[int]) -> np.ndarray:
+    """An order that begins with those in a window, so that a formula quotes cells in view."""
+    places = pd.Index(shown).get_indexer(indices)
+    return np.argsort(np.where(places < 0, len(shown), places), kind="stable")
 
 
 def asking(case: Case, window: Window) -> Matrix:
@@ -149,20 +166,3 @@ def asking(case: Case, window: Window) -> Matrix:
     matrix.cells[case.cell["user"], case.cell["item"]] = Cell("?", "answer")
     matrix.heads |= {(case.axis, case.one): "one", (other_axis(case.axis), case.target): "asked"}
     return matrix
-
-
-def editable(case: Case, window: Window, changed: set[tuple[int, int]]) -> Markup:
-    """The matrix with a field in every cell but the one being predicted."""
-    matrix, ratings = asking(case, window), case.train
-    values = ratings.window(window["user"], window["item"])
-    for ((user, item), cell), value in zip(matrix.cells.items(), values.flat, strict=True):
-        if cell.kind != "answer":
-            label = f"{ratings.names('user')[user]}, {ratings.names('item')[item]}"
-            given = "" if math.isnan(value) else f"{value:.10g}"
-            act = f"rate {user} {item}"
-            cell.text = m.tag("input", value=given, inputmode="decimal", act=act, label=label)
-            cell.kind = "changed" if (user, item) in changed else cell.kind
-    for neighbor in case.neighbors["index"]:
-        matrix.heads[case.axis, neighbor] = "other"
-    how = "Type a value and press Enter, or empty a cell to clear it."
-    return m.join(matrix.html(clickable=False), m.note(matrix.caption(), how))

@@ -7,9 +7,20 @@ from dataclasses import dataclass
 from cfviz.ratings import Ratings
 
 
+def rounded(value: float, places: int) -> float:
+    """Halves go away from zero, as they do by hand, even if floating point left them just short.
+
+    >>> rounded(3.0625, 3), rounded(-0.975, 2)
+    (3.063, -0.98)
+    """
+    return round(float(value) + math.copysign(10.0 ** -(places + 7), value), places)
+
+
 def fixed(value: float, places: int, sign: str = "") -> str:
     """With a true minus sign, and a dash for what is undefined."""
-    return "–" if math.isnan(value) else f"{value:{sign}z.{places}f}".replace("-", "−")
+    if math.isnan(value):
+        return "–"
+    return f"{rounded(value, places):{sign}z.{places}f}".replace("-", "−")
 
 
 def trimmed(value: float, places: int, sign: str = "") -> str:
@@ -56,9 +67,9 @@ class Figures:
     def __call__(self, value: float, sign: str = "") -> str:
         return trimmed(value, self.places, sign)
 
-    def square(self, value: float) -> str:
-        """A product of two such numbers, which needs twice the zeros on a tiny scale."""
-        return trimmed(value, max(self.places, 2 * self.places - 4))
+    def for_products(self, count: int) -> "Figures":
+        """For a sum of products. A few get a decimal more, so that 1.75² is exact."""
+        return Figures(max(self.places, 2 * self.places - 3) + (1 if count <= 8 else -1))
 
     def column(self, value: float, sign: str = "") -> str:
         return fixed(value, self.places, sign)
@@ -75,5 +86,5 @@ class Figures:
         >>> Figures(3).lost([1 / 3, 1 / 3, 1 / 3], 1)
         0.001
         """
-        shown = sum(round(float(part), self.places) for part in parts)
-        return round(round(float(total), self.places) - shown, self.places)
+        shown = sum(rounded(part, self.places) for part in parts)
+        return round(rounded(total, self.places) - shown, self.places)

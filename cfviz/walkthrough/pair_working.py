@@ -9,14 +9,18 @@ from cfviz.similarity.pair import Pair, Side
 from cfviz.walkthrough import bars
 from cfviz.walkthrough import markup as m
 from cfviz.walkthrough.numbers import Figures, counted, factor, ratio, trimmed
-from cfviz.walkthrough.wording import Wording, cell_ref
+from cfviz.walkthrough.wording import Wording, cell_ref, readable, spoken
 
 WRITTEN = 4  # terms of a sum that are written out; a longer sum shows fewer, and then dots
 
 
+def names(pair: Pair) -> Markup:
+    a, b = (readable(pair.axis, side.name) for side in (pair.a, pair.b))
+    return m.say("{} and {}", m.term("one", a), m.term("other", b))
+
+
 def sentence(pair: Pair) -> Markup:
-    words = Wording.of(pair.ratings, pair.axis)
-    who = m.say("{} and {}", m.term("one", pair.a.name), m.term("other", pair.b.name))
+    words, who = Wording.of(pair.ratings, pair.axis), names(pair)
     if pair.overlap == 0:
         template = "{} have no {} in common, so their similarity is undefined, which is not 0."
         return m.say(template, who, words.across_axis)
@@ -29,7 +33,7 @@ def sentence(pair: Pair) -> Markup:
 
 def formula(pair: Pair) -> Markup:
     """In symbols, then in this pair's numbers, before any discount."""
-    words = Wording.of(pair.ratings, pair.axis)
+    words = Wording.of(pair.ratings, pair.axis).summing
     symbols, numbers, totals = _lines(pair, words)
     if pair.overlap == 0:
         return m.join(m.equation(words.sim, symbols), _legend(pair, words))
@@ -41,28 +45,37 @@ def formula(pair: Pair) -> Markup:
     return m.join(m.equation(words.sim, *lines), why, _legend(pair, words))
 
 
-def discount(words: Wording, beta: float, numbers: tuple[float, int, float] | None) -> Markup:
-    """The discount, and if given a similarity before it, the overlap, and the similarity after."""
+def discount(words: Wording, pair: Pair | None = None) -> Markup:
+    """The discount for a small overlap, and its numbers if it applies to a pair."""
     n, b = m.symbol("n"), m.symbol("β")
     lines = [m.join(words.sim, " × ", m.fraction(m.say("min({}, {})", n, b), b))]
-    if numbers and beta and not math.isnan(numbers[0]):
-        (before, overlap, after), limit = numbers, trimmed(beta, 6)
-        share = m.fraction(f"min({overlap}, {limit})", limit)
-        lines.append(m.join(ratio(before), " × ", share, " = ", m.term("similarity", ratio(after))))
-    return m.equation("sim′", *lines)
+    if pair and pair.beta and not math.isnan(pair.raw):
+        beta, after = trimmed(pair.beta, 6), m.term("similarity", ratio(pair.similarity))
+        share = m.fraction(f"min({pair.overlap}, {beta})", beta)
+        lines.append(m.join(ratio(pair.raw), " × ", share, " = ", after))
+    return m.equation("discounted", *lines)
+
+
+def _product_figures(pair: Pair) -> Figures:
+    """Manhattan sums differences, which are no finer than the ratings."""
+    figures = Figures.of(pair.ratings)
+    return (
+        figures if pair.measure.formula == kernels.MANHATTAN else figures.for_products(pair.overlap)
+    )
 
 
 def _why_undefined(pair: Pair) -> str:
     if pair.measure.formula != kernels.JACCARD and not pair.is_distance:
         flat = min(pair.a, pair.b, key=lambda side: side.size)
         if flat.size <= 1e-12 * pair.ratings.signal_scale.span**2:
-            return f"Every compared value of {flat.name} is 0, so this divides by zero."
+            name = readable(pair.axis, flat.name)
+            return f"Every compared value of {name} is 0, so this divides by zero."
     return "They have less in common than the minimum overlap."
 
 
 def _lines(pair: Pair, words: Wording) -> tuple[Markup, Markup | None, Markup]:
     """The right-hand side in symbols, with every term, and with the sums worked out."""
-    kind, figures, n = pair.measure.formula, Figures.of(pair.ratings), pair.overlap
+    kind, figures, n = pair.measure.formula, _product_figures(pair), pair.overlap
     if kind == kernels.JACCARD:
         a, b = m.term("one", m.symbol("n", words.one)), m.term("other", m.symbol("n", words.other))
         sizes = m.term("one", int(pair.a.size)), m.term("other", int(pair.b.size))
@@ -74,7 +87,7 @@ def _lines(pair: Pair, words: Wording) -> tuple[Markup, Markup | None, Markup]:
         m.term("other", _entry(pair, words, words.other)),
     )
     xs, ys = _written(pair, pair.a, "one"), _written(pair, pair.b, "other")
-    total = figures.square(pair.total)
+    total = figures(pair.total)
     if pair.is_distance:
         gap = "|{} − {}|" if kind == kernels.MANHATTAN else "({} − {})²"
         gaps = m.series([m.say(gap, *both) for both in zip(xs, ys, strict=True)], n)
@@ -85,21 +98,20 @@ def _lines(pair: Pair, words: Wording) -> tuple[Markup, Markup | None, Markup]:
         )
 
     products = m.series([m.say("{}·{}", *both) for both in zip(xs, ys, strict=True)], n)
-    lengths = [m.root(figures.square(side.size)) for side in (pair.a, pair.b)]
+    below = m.say("{} × {}", *(m.root(figures(side.size)) for side in (pair.a, pair.b)))
     if kind == kernels.WHOLE_COSINE:
         norms = (
             m.term("one", "‖", m.symbol("r", words.one), "‖"),
             m.term("other", "‖", m.symbol("r", words.other), "‖"),
         )
-        below = m.say("{} {}", *lengths)
         symbols = m.fraction(m.sigma(x, " ", y), m.say("{} {}", *norms))
         return symbols, m.fraction(products, below), m.fraction(total, below)
 
     roots = [m.root(m.series([m.join(v, "²") for v in values], n)) for values in (xs, ys)]
     lines = (
         m.fraction(m.sigma(x, " ", y), m.say("{} {}", *(m.root(m.sigma(v, "²")) for v in (x, y)))),
-        m.fraction(products, m.say("{} {}", *roots)),
-        m.fraction(total, m.say("{} {}", *lengths)),
+        m.fraction(products, m.say("{}\u00a0× {}", *roots)),
+        m.fraction(total, below),
     )
     if kind == kernels.SHRUNK_COSINE:
         symbols, numbers = _shrinkage(m.symbol("n")), _shrinkage(n)
@@ -109,9 +121,7 @@ def _lines(pair: Pair, words: Wording) -> tuple[Markup, Markup | None, Markup]:
 
 def _closeness(kind: int, gaps: object, count: object) -> Markup:
     if kind == kernels.MSD:
-        return m.fraction(
-            1, m.say("1 + [{}] / {}" if "+" in str(gaps) else "1 + {} / {}", gaps, count)
-        )
+        return m.fraction(1, m.join("1 + ", m.fraction(gaps, count)))
     return m.fraction(1, m.join("1 + ", m.root(gaps) if kind == kernels.EUCLIDEAN else gaps))
 
 
@@ -158,29 +168,40 @@ def _legend(pair: Pair, words: Wording) -> Markup:
     return m.note(m.say("Σ runs over the {} shared {}s.{}", m.symbol("n"), across, meaning))
 
 
-def table(pair: Pair, limit: int) -> Markup:
-    """A line for each shared entry, up to `limit`, and the sums of them all."""
+def table(pair: Pair, limit: int, narrow: bool = False) -> Markup:
+    """A line for each shared entry, up to about `limit`, and the sums of them all."""
     if pair.overlap == 0:
         return Markup()
-    figures, words = Figures.of(pair.ratings), Wording.of(pair.ratings, pair.axis)
-    sums = _summed_columns(pair)
-    names = pair.ratings.names(words.across_axis)[pair.shared[:limit]]
+    across, sums = Wording.of(pair.ratings, pair.axis).across_axis, _summed_columns(pair)
+    figures, count = (
+        _product_figures(pair),
+        limit if pair.overlap > limit + 1 else pair.overlap,
+    )
+    parts = [values[:count].tolist() for values, _ in sums.values()]
+    sides: tuple[tuple[Side, m.Role], ...] = (pair.a, "one"), (pair.b, "other")
     rows = []
-    for place, name in enumerate(names):
-        entries = [_cell(pair, pair.a, "one", place), _cell(pair, pair.b, "other", place)]
-        cells = [*entries, *(figures.square(values[place]) for values, _ in sums.values())]
-        rows.append(_row(m.tag("span", name, kind="name", title=name), cells))
-    if more := pair.overlap - len(names):
-        rest = [figures.square(values[limit:].sum()) for values, _ in sums.values()]
-        rows.append(_row(bars.more(more, limit), ["", "", *rest], "folded"))
+    for place, index in enumerate(pair.shared[:count]):
+        name = spoken(pair.ratings, across, index)
+        entries = (_cell(pair, side, role, place, narrow) for side, role in sides)
+        cells = [*entries, *(figures(column[place]) for column in parts)]
+        rows.append(m.row(m.tag("span", name, kind="name", title=name), m.cells(*cells)))
+
+    def add_line(head: object, values: list[float], kind: str) -> None:
+        rows.append(m.row(head, m.cells("", "", *map(figures, values)), kind=kind))
+
+    totals = [total for _, total in sums.values()]
+    rests = [figures.lost(column, total) for column, total in zip(parts, totals, strict=True)]
+    if count < pair.overlap:
+        add_line(bars.more(pair.overlap - count, limit), rests, "folded")
+    elif any(rests):
+        add_line("Rounding", rests, "folded")
     if sums:
-        totals = [figures.square(total) for _, total in sums.values()]
-        rows.append(_row("Sum", ["", "", *totals], "total"))
+        add_line("Sum", totals, "total")
     a, b = (
-        m.tag("span", m.symbol(letter), ": ", side.name, kind="name", title=side.name)
+        m.tag("span", m.symbol(letter), ": ", readable(pair.axis, side.name), kind="name")
         for letter, side in (("x", pair.a), ("y", pair.b))
     )
-    return m.table("list shared", [words.across_axis.title(), a, b, *sums], rows)
+    return m.table("list shared narrow" if narrow else "list shared", ["", a, b, *sums], rows)
 
 
 def _summed_columns(pair: Pair) -> dict[str, tuple]:
@@ -197,15 +218,13 @@ def _summed_columns(pair: Pair) -> dict[str, tuple]:
     return columns
 
 
-def _cell(pair: Pair, side: Side, role: m.Role, place: int) -> Markup:
+def _cell(pair: Pair, side: Side, role: m.Role, place: int, narrow: bool) -> Markup:
     figures, rating, value = Figures.of(pair.ratings), side.ratings[place], side.compared[place]
     shown = m.term(role, figures(value), ref=cell_ref(pair.axis, side.index, pair.shared[place]))
     if not pair.measure.signed:
         return shown
+    if narrow:
+        return m.say("<small>{} →</small> {}", figures(rating), shown)
     return m.say(
         "<small>{} − {} =</small> {}", figures(rating), factor(figures(rating - value)), shown
     )
-
-
-def _row(head: object, cells: list, kind: str | None = None) -> Markup:
-    return m.tag("tr", m.tag("th", head, scope="row"), *(m.tag("td", c) for c in cells), kind=kind)

@@ -9,7 +9,8 @@ from cfviz.walkthrough import bars, pair_working
 from cfviz.walkthrough import markup as m
 from cfviz.walkthrough.case import Case
 from cfviz.walkthrough.numbers import ratio
-from cfviz.walkthrough.steps import TITLES, View, settings_in_force, step, verdict
+from cfviz.walkthrough.sentences import settings_in_force, verdict
+from cfviz.walkthrough.steps import TITLES, View, step
 
 _WORKED = 10  # candidates whose similarity is worked in full; all of them are in the ranking
 _SHARED_LINES = 25
@@ -51,7 +52,7 @@ def _similarities(case: Case) -> list[Markup]:
     sections = []
     for index in case.candidates["index"].head(_WORKED):
         pair = case.pair(index)
-        heading = m.tag("h3", f"{pair.a.name} and {pair.b.name}: {ratio(pair.raw)}")
+        heading = m.tag("h3", pair_working.names(pair), f": {ratio(pair.raw)}")
         table, formula = pair_working.table(pair, _SHARED_LINES), pair_working.formula(pair)
         sections.append(m.tag("section", heading, table or pair_working.sentence(pair), formula))
     if (more := len(case.candidates) - _WORKED) > 0:

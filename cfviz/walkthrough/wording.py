@@ -1,6 +1,6 @@
 """The words and letters that differ between the two axes, and between ratings and clicks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from markupsafe import Markup
 
@@ -8,14 +8,15 @@ from cfviz.models import knn
 from cfviz.ratings import Axis, Ratings, other_axis
 from cfviz.walkthrough.markup import symbol
 
-REASONS = {
-    knn.USED: "neighbor",
-    knn.BEYOND_K: "beyond k",
-    knn.NOT_POSITIVE: "not above 0",
-    knn.NO_OVERLAP: "no overlap",
-    knn.LITTLE_OVERLAP: "overlap too small",
-    knn.UNDEFINED: "no variation",
-    knn.SWITCHED_OFF: "switched off",
+# What becomes of a candidate: a verdict for its line, and the reason in full.
+FATES = {
+    knn.USED: ("used", "among the k most similar"),
+    knn.BEYOND_K: ("beyond k", "usable, but ranked below the cut"),
+    knn.NOT_POSITIVE: ("not above 0", "no likeness, or an opposite pattern"),
+    knn.NO_OVERLAP: ("no overlap", "nothing in common to compare"),
+    knn.LITTLE_OVERLAP: ("small overlap", "less in common than the minimum"),
+    knn.UNDEFINED: ("no variation", "the formula divides by zero"),
+    knn.SWITCHED_OFF: ("switched off", "left out by hand"),
 }
 
 
@@ -40,6 +41,11 @@ class Wording:
     def across_axis(self) -> Axis:
         return other_axis(self.axis)
 
+    @property
+    def summing(self) -> "Wording":
+        """For a sum along the other axis, whose letter must not be that of the question."""
+        return replace(self, across="j" if self.axis == "user" else "v")
+
     def cell(self, letter: object, who: str) -> Markup:
         """A symbol such as r_ui, with the user first on either axis."""
         return symbol(letter, who + self.across if self.axis == "user" else self.across + who)
@@ -47,6 +53,19 @@ class Wording:
     @property
     def sim(self) -> Markup:
         return Markup("sim({}, {})").format(symbol(self.one), symbol(self.other))
+
+
+def readable(axis: Axis, name: str) -> str:
+    """A bare number gets its noun, or it would be lost among the other numbers.
+
+    >>> readable("user", "405"), readable("user", "Ana")
+    ('User 405', 'Ana')
+    """
+    return f"{axis.title()} {name}" if name.isdecimal() else name
+
+
+def spoken(ratings: Ratings, axis: Axis, index: int) -> str:
+    return readable(axis, ratings.names(axis)[index])
 
 
 def cell_ref(axis: Axis, one: int, across: int) -> str:

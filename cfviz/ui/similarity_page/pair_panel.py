@@ -8,13 +8,13 @@ from cfviz.charts.neighbors import pair_scatter
 from cfviz.similarity import MEASURES
 from cfviz.similarity.pair import Pair
 from cfviz.ui import layout, link, sheet
-from cfviz.ui.similarity_page.state import Scene
+from cfviz.ui.similarity_page.state import Scene, lines
 from cfviz.walkthrough import bars, pair_working
-from cfviz.walkthrough import markup as m
 from cfviz.walkthrough.wording import Wording
 
 _DETAILS = {"formula": "Formula", "scatter": "Scatter plot", "measures": "Every measure"}
-_LINES = 5
+_LINES = 4
+_FEW_RATINGS = 100  # past which the numbers are too long to spell out every subtraction
 
 
 def pair_panel(scene: Scene, pair: Pair) -> None:
@@ -35,15 +35,6 @@ def pair_panel(scene: Scene, pair: Pair) -> None:
 def _arithmetic(pair: Pair) -> None:
     parts = [pair_working.formula(pair)]
     if pair.beta and not math.isnan(pair.raw):
-        numbers = pair.raw, pair.overlap, pair.similarity
-        parts.append(pair_working.discount(Wording.of(pair.ratings, pair.axis), pair.beta, numbers))
-    lines = bars.UNFOLDED if link.flag("unfold") else _LINES
-    sheet.show(*parts, m.tag("div", pair_working.table(pair, lines), kind="scrolling"))
-
-
-def act(action: sheet.Action) -> None:
-    match action.verb, action.indices:
-        case "measure", [place]:
-            link.put(measure=list(MEASURES)[place])
-        case "unfold", []:
-            link.put(unfold=True)
+        parts.append(pair_working.discount(Wording.of(pair.ratings, pair.axis), pair))
+    narrow = len(pair.ratings) > _FEW_RATINGS
+    sheet.show(*parts, pair_working.table(pair, lines(_LINES), narrow))

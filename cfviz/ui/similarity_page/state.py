@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from cfviz.errors import CfvizError
 from cfviz.models.knn import KNNSettings
@@ -13,8 +14,11 @@ from cfviz.ratings import Axis, Ratings
 from cfviz.similarity import MEASURES, Similarity, parts
 from cfviz.similarity.pair import Pair
 from cfviz.similarity.similarity import Table
-from cfviz.ui import cache, layout, link, neighborhood, pickers
+from cfviz.ui import cache, link, neighborhood, pickers
+from cfviz.ui.sheet import Action
 from cfviz.ui.text import md
+from cfviz.walkthrough import bars
+from cfviz.walkthrough.wording import spoken
 
 WHOLE = 30  # a matrix up to this size is shown whole
 _USUAL, _MOST = 20, 100  # in a part
@@ -43,6 +47,14 @@ class Scene:
     part: tuple[int, ...]  # those in the heatmap, in its order; the pair is always among them
     about_part: str
 
+    @property
+    def names(self) -> list[str]:
+        return self.ratings.names(self.axis)[list(self.part)].tolist()
+
+    @property
+    def has_gaps(self) -> bool:
+        return bool(np.isnan(self.table().similarity).any())
+
     def similarity(self, measure: str | None = None) -> Similarity:
         return _similarity(self.ratings, self.axis, measure or self.measure).discounted(self.beta)
 
@@ -52,11 +64,29 @@ class Scene:
     def pair(self) -> Pair:
         return Pair.of(self.similarity(), self.a, self.b)
 
+    def with_some_discount(self) -> Scene:
+        """Under the link's β, or else under one that makes a difference to this part."""
+        overlaps = self.table().overlap[np.triu_indices(len(self.part), 1)]
+        return replace(self, beta=linked_beta(parts.telling_beta(overlaps)))
+
+    def act(self, action: Action) -> None:
+        match action.verb, action.indices:
+            case "measure", [place]:
+                link.put(measure=list(MEASURES)[place])
+            case "pair", [index]:
+                link.put(b=self.ratings.labels(self.axis)[index])
+            case "unfold", []:
+                link.put(unfold=True)
+
     def open_cell(self, cell: int) -> None:
         labels, (row, column) = self.ratings.labels(self.axis), divmod(cell, len(self.part))
         if link.get("part") == "around" and not link.get("around"):
             link.put(around=labels[self.a])  # or the neighborhood would follow the click
-        link.put(a=labels[self.part[row]], b=labels[self.part[column]])
+        link.put(a=labels[self.part[row]], b=labels[self.part[column]], unfold=None)
+
+
+def lines(folded: int) -> int:
+    return bars.UNFOLDED if link.flag("unfold") else folded
 
 
 def linked_beta(default: float = 0.0) -> float:
@@ -64,7 +94,7 @@ def linked_beta(default: float = 0.0) -> float:
     return link.parsed("beta", lambda text: setting.parse("β", text), default)
 
 
-def controls(ratings: Ratings) -> Scene:
+def controls(ratings: Ratings, row: DeltaGenerator) -> Scene:
     if len(ratings) == 0:
         raise CfvizError("There are no ratings to compare yet. Type some in on the Data page.")
     axes: tuple[Axis, Axis] = ("user", "item")
@@ -75,7 +105,7 @@ def controls(ratings: Ratings) -> Scene:
     def set_axis(new: Axis) -> None:
         link.put(axis=new, **dict.fromkeys(_OF_ONE_AXIS))
 
-    with layout.extra("pair", horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+    with row:
         neighborhood.axis_buttons("Compare", axis, set_axis)
         neighborhood.measure_box("Measure", measure, lambda new: link.put(measure=new), width=220)
         a = pickers.pick(axis.title(), "a", ratings, axis, a)
@@ -104,7 +134,7 @@ def _opening_pair(ratings: Ratings, axis: Axis) -> tuple[int, int]:
 def _part(similarity: Similarity, a: int) -> tuple[list[int], str]:
     """Those to show, and which they are in words; no words if they are everyone."""
     ratings, axis = similarity.ratings, similarity.axis
-    names, everyone = ratings.names(axis), len(ratings.labels(axis))
+    everyone = len(ratings.labels(axis))
     if everyone <= 10:
         return list(range(everyone)), ""
     with st.popover("Part"):
@@ -117,7 +147,8 @@ def _part(similarity: Similarity, a: int) -> tuple[list[int], str]:
         if kind == "around":
             center = pickers.pick("Around", "around", ratings, axis, a)
             part = parts.neighborhood(similarity, center, size).tolist()
-            return part, f"{names[center]} and the {len(part) - 1} nearest of {everyone:,} {axis}s"
+            name = spoken(ratings, axis, center)
+            return part, f"{name} and the {len(part) - 1} nearest of {everyone:,} {axis}s"
     if size == everyone:
         return list(range(everyone)), ""
     about = f"the {size} most {'active' if axis == 'user' else 'popular'} of {everyone:,} {axis}s"

@@ -1,22 +1,22 @@
 """The page's views: one matrix, two measures, the discount, and one's nearest neighbors."""
 
+import math
 from dataclasses import replace
 
 import streamlit as st
 from markupsafe import Markup
 
-from cfviz.charts.neighbors import similarity_map
+from cfviz.charts.neighbors import names_columns, similarity_map
 from cfviz.io.export import csv_bytes
 from cfviz.similarity import MEASURES, parts
 from cfviz.ui import layout, link, neighborhood, sheet
 from cfviz.ui.similarity_page.pair_panel import pair_panel
-from cfviz.ui.similarity_page.state import Scene, linked_beta
+from cfviz.ui.similarity_page.state import Scene, lines
+from cfviz.walkthrough import bars, pair_working
 from cfviz.walkthrough import markup as m
-from cfviz.walkthrough import pair_working
 from cfviz.walkthrough.numbers import counted, ratio, trimmed
-from cfviz.walkthrough.wording import Wording
+from cfviz.walkthrough.wording import Wording, spoken
 
-_MOST_LISTED = 1_000  # neighbors; a search and the download reach the rest
 _MOST_DOWNLOADED = 2_000  # users or items of a whole matrix
 
 
@@ -25,7 +25,7 @@ def matrix(scene: Scene) -> None:
     sheet.sentence(f"Each cell says how alike two {scene.axis}s are. ", pair_working.sentence(pair))
     left, right = st.columns(2, gap="medium")
     with left:
-        _heatmap(scene, "similarity-map", 420)
+        _heatmap(scene, "similarity-map", 400)
         _key(scene)
     with right:
         pair_panel(scene, pair)
@@ -43,7 +43,7 @@ def two_measures(scene: Scene) -> None:
     scenes = scene, replace(scene, measure=against)
     said = [m.say("{} by {}", _value(one), MEASURES[one.measure].title) for one in scenes]
     with st.container(horizontal=True, vertical_alignment="center"):
-        sheet.sentence(m.say("{} score {}, and {}.", _who(scene), *said))
+        sheet.sentence(m.say("{} score {}, and {}.", pair_working.names(scene.pair()), *said))
         neighborhood.measure_box(
             "Second measure", against, lambda new: link.put(against=new),
             label_visibility="collapsed", width=230,
@@ -56,61 +56,47 @@ def two_measures(scene: Scene) -> None:
 
 
 def discount(scene: Scene) -> None:
-    overlap = scene.table().overlap
-    after = replace(scene, beta=linked_beta(parts.telling_beta(overlap)))
-    before, pair = replace(scene, beta=0.0), after.pair()
-    words = Wording.of(scene.ratings, scene.axis)
-    template = "A small overlap is weak evidence: {} have {} in common, so {} becomes {}."
-    shared = counted(pair.overlap, words.across_axis)
-    sheet.sentence(m.say(template, _who(scene), shared, _value(before), _value(after)))
+    before, after = replace(scene, beta=0.0), scene.with_some_discount()
+    pair, words = after.pair(), Wording.of(scene.ratings, scene.axis)
+    if math.isnan(pair.raw):
+        sheet.sentence(pair_working.sentence(pair))
+    else:
+        fate = "becomes" if pair.overlap < after.beta else "stays"
+        template = "A small overlap is weak evidence. {} have {} in common, so {} {} {}."
+        who, shared = pair_working.names(pair), counted(pair.overlap, words.across_axis)
+        sheet.sentence(m.say(template, who, shared, _value(before), fate, _value(after)))
     left, right = st.columns(2, gap="medium")
     with left:
         _heatmap(before, "before-map", 340)
-        numbers = pair.raw, pair.overlap, pair.similarity
-        sheet.show(pair_working.discount(words, after.beta, numbers))
+        sheet.show(pair_working.discount(words, pair))
     with right:
         _heatmap(after, "after-map", 340)
-        neighborhood.beta_slider(after.beta, int(overlap.max()), lambda new: link.put(beta=new))
-    _key(scene)
+        most = int(scene.table().overlap.max())
+        neighborhood.beta_slider(after.beta, most, _set_beta)
+        _key(scene)
 
 
 def neighbors(scene: Scene) -> None:
-    ranked, name = (
-        parts.ranked(scene.similarity(), scene.a),
-        scene.ratings.names(scene.axis)[scene.a],
-    )
-    count = counted(len(ranked), scene.axis)
-    sheet.sentence(
-        m.say("{} can be compared with {}. {}", m.term("one", name), count, _nearest(scene))
-    )
+    ranked, axis = parts.ranked(scene.similarity(), scene.a), scene.axis
+    name = m.term("one", spoken(scene.ratings, axis, scene.a))
+    count = counted(len(ranked), f"other {axis}")
+    sheet.sentence(m.say("{} has a similarity to {}, listed from the nearest down.", name, count))
     left, right = st.columns(2, gap="medium")
     with left:
-        arguments = link.bound("find", link.get("find"), lambda new: link.put(find=new or None))
-        st.text_input(
-            "Search", placeholder="Search the list", label_visibility="collapsed", **arguments
+        wanted = link.get("find")
+        arguments = link.bound("find", wanted, lambda new: link.put(find=new or None))
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            st.text_input("Search the list", **arguments, width=150)
+            most = int(ranked["overlap"].to_numpy().max(initial=0))
+            neighborhood.beta_slider(scene.beta, most, _set_beta)
+        found = ranked[ranked["name"].str.contains(wanted, case=False, regex=False)]
+        hint = "Click a name to open that pair." if len(found) else "The list is empty."
+        if not scene.beta and ranked["overlap"].head(5).max() < ranked["overlap"].max() / 10:
+            hint += " The first ones rest on tiny overlaps: raise β to see sounder neighbors."
+        sheet.show(
+            bars.nearest(found, axis, scene.b, lines(bars.FOLDED)),
+            m.note(f"{_settings(scene)}. {hint}"),
         )
-        found = ranked[ranked["name"].str.contains(link.get("find"), case=False, regex=False)]
-        listed, key = found.head(_MOST_LISTED), "nearest-list"
-
-        def open_pair() -> None:
-            for row, _ in st.session_state[key].selection.cells:
-                link.put(b=listed["id"].iloc[row])
-
-        bar = st.column_config.ProgressColumn(
-            format="%.3f", min_value=-1 if _signed(scene) else 0, max_value=1
-        )
-        st.dataframe(
-            listed.drop(columns="id"),
-            height=min(38 * (len(listed) + 1), 380),
-            row_height=36,
-            hide_index=True,
-            column_config={"similarity": bar, "name": scene.axis},
-            key=key,
-            on_select=open_pair,
-            selection_mode="single-cell",
-        )
-        more = f"The first {len(listed):,} of {len(found):,}. " if len(listed) < len(found) else ""
-        sheet.show(m.note(f"{_settings(scene)}. {more}Click a row to open that pair."))
     with right:
         pair = scene.pair()
         sheet.show(pair_working.sentence(pair))
@@ -119,7 +105,7 @@ def neighbors(scene: Scene) -> None:
 
 def downloads(scene: Scene, tab: str) -> None:
     if tab == "discount":
-        scene = replace(scene, beta=linked_beta(parts.telling_beta(scene.table().overlap)))
+        scene = scene.with_some_discount()
     similarity, everyone = scene.similarity(), len(scene.ratings.labels(scene.axis))
     files = {
         "The matrix as shown": lambda: csv_bytes(parts.labelled(similarity, scene.part)),
@@ -135,6 +121,10 @@ def downloads(scene: Scene, tab: str) -> None:
             st.download_button(label, content, name, "text/csv", on_click="ignore")
 
 
+def _set_beta(beta: float) -> None:
+    link.put(beta=trimmed(beta, 6))
+
+
 def _signed(scene: Scene) -> bool:
     """Raw cosines can be negative too, on a scale that goes below 0."""
     measure = MEASURES[scene.measure]
@@ -146,23 +136,22 @@ def _settings(scene: Scene) -> str:
 
 
 def _heatmap(scene: Scene, key: str, height: int) -> None:
-    names = scene.ratings.names(scene.axis)[list(scene.part)].tolist()
     cell = scene.part.index(scene.a), scene.part.index(scene.b)
-    figure = similarity_map(scene.table(), names, _signed(scene), cell, height)
+    figure = similarity_map(scene.table(), scene.names, _signed(scene), cell, height)
     with st.container(gap=None):
-        sheet.show(m.tag("b", _settings(scene)))
+        part = m.tag("small", f" · {scene.about_part}") if scene.about_part else ""
+        sheet.show(m.tag("b", _settings(scene)), part)
         layout.chart(figure, key, f"{_settings(scene)}, between {scene.axis}s", scene.open_cell)
 
 
 def _key(scene: Scene) -> None:
-    part = f"Showing {scene.about_part}, computed from all the data. " if scene.about_part else ""
-    gray = "Gray is undefined, not 0: no overlap (–) or no variation (?)."
-    sheet.show(m.note(part, "Click a cell to open it. ", gray))
-
-
-def _who(scene: Scene) -> Markup:
-    names = scene.ratings.names(scene.axis)
-    return m.say("{} and {}", m.term("one", names[scene.a]), m.term("other", names[scene.b]))
+    notes = {
+        "Click a cell to open it.": True,
+        "Columns repeat the rows.": not names_columns(scene.names),
+        "All the data is used.": bool(scene.about_part),
+        "Gray is not 0: – is no overlap, ? no variation.": scene.has_gaps,
+    }
+    sheet.show(m.note(" ".join(text for text, applies in notes.items() if applies)))
 
 
 def _value(scene: Scene) -> Markup:
@@ -171,8 +160,8 @@ def _value(scene: Scene) -> Markup:
 
 
 def _nearest(scene: Scene) -> Markup:
-    names, nearest = scene.ratings.names(scene.axis), scene.similarity().nearest([scene.a], 1)
-    if (index := nearest.indices[0, 0]) < 0:
+    ranked = parts.ranked(scene.similarity(), scene.a)
+    if ranked.empty:
         return Markup()
-    template = "The nearest to {} is <b>{}</b>, at {}."
-    return m.say(template, names[scene.a], names[index], ratio(nearest.similarity[0, 0]))
+    a, b = (spoken(scene.ratings, scene.axis, one) for one in (scene.a, ranked.index[0]))
+    return m.say("The nearest to {} is <b>{}</b>, at {}.", a, b, ratio(ranked["similarity"].max()))

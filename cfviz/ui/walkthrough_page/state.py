@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import json
+import math
 from dataclasses import dataclass
-
-import streamlit as st
 
 from cfviz.errors import CfvizError
 from cfviz.io import edits
@@ -14,10 +13,11 @@ from cfviz.models.knn import PREDICTORS
 from cfviz.ratings import Axis, Ratings
 from cfviz.ui import cache, forms, link, pickers
 from cfviz.ui.sheet import Action
-from cfviz.ui.text import md
 from cfviz.walkthrough import Case, View, bars, opening
+from cfviz.walkthrough.wording import readable
 
-OF_ONE_CELL = ("neighbor", "off", "reveal", "unfold")  # parameters that a new question drops
+# The parameters that a new question drops.
+OF_ONE_CELL = ("neighbor", "off", "reveal", "unfold", "user_page", "item_page")
 
 Change = tuple[tuple[str, str], float | None]  # a user and an item, and what if it were this
 
@@ -88,7 +88,9 @@ class Question:
         return _case(self.given, self.spec, *self._labels(self.user, self.item), ())
 
     def what_ifs(self) -> list[str]:
-        name = self.given.name
+        def name(axis: Axis, label: str) -> str:
+            return readable(axis, self.given.name(axis, label))
+
         changed = (
             f"{name('user', user)} on {name('item', item)} is "
             + ("blank" if value is None else f"{value:.10g}")
@@ -122,6 +124,8 @@ class Question:
                 link.put(off=sorted({*self.off} ^ {labels[index]}))
             case "predictor", [place]:
                 self.set(predictor=list(PREDICTORS)[place])
+            case "beta", [beta]:
+                self.set(beta=beta)
             case "restore", []:
                 link.put(set=None, off=None)
             case "unfold", []:
@@ -130,11 +134,7 @@ class Question:
                 self._rate(self._labels(user, item), action.typed)
 
     def _rate(self, cell: tuple[str, str], typed: str) -> None:
-        try:
-            value = _checked(self.given, typed.replace(",", ".") if typed.strip() else None)
-        except CfvizError as refusal:
-            st.toast(md(refusal))
-            return
+        value = float(typed) if typed else None  # the field has checked it, and the link will
         changes = dict(self.changes) | {cell: value}
         if value == self.given.rating(*cell):
             del changes[cell]
@@ -142,18 +142,11 @@ class Question:
 
 
 def _change(ratings: Ratings, text: str) -> Change:
-    match json.loads(text):
-        case [str(user), str(item), int() | float() | None as value]:
+    match json.loads(text, parse_int=float):
+        case [str(user), str(item), float() | None as value]:
             ratings.row_of(user, item)  # which refuses an unknown label
-            return (user, item), _checked(ratings, None if value is None else str(value))
+            if value is None or (math.isfinite(value) and edits.fits(ratings, value)):
+                return (user, item), value
+            allowed = "a count of 0 or more" if ratings.implicit else f"from {ratings.scale}"
+            raise CfvizError(f"The value must be {allowed}.")
     raise CfvizError('Write a what-if as ["user", "item", rating].')
-
-
-def _checked(ratings: Ratings, text: str | None) -> float | None:
-    allowed = "a count of 0 or more" if ratings.implicit else f"a rating from {ratings.scale}"
-    try:
-        if edits.fits(ratings, value := None if text is None else float(text)):
-            return value
-    except ValueError:
-        pass
-    raise CfvizError(f'"{text}" is not {allowed}.')

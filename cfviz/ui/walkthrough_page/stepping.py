@@ -38,7 +38,7 @@ def _show(question: Question, case: Case, number: int) -> None:
     view, title = question.view, TITLES[number - 1]
     worked = step(case, number, view)
     sheet.sentence(worked.sentence)
-    picture, formula = st.columns([6, 5], gap="medium")
+    picture, formula = st.columns([8, 7], gap="medium")
     with picture:
         sheet.show(worked.picture)
     with formula:

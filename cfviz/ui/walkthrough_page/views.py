@@ -1,5 +1,6 @@
 """The views beside the steps: what-ifs, both axes, the effect of k, and the matrix filled in."""
 
+import numpy as np
 import streamlit as st
 
 from cfviz.charts.neighbors import prediction_by_k
@@ -7,12 +8,12 @@ from cfviz.io.export import csv_bytes
 from cfviz.ratings import Axis, other_axis
 from cfviz.ui import cache, layout, link, sheet
 from cfviz.ui.walkthrough_page.state import Question
-from cfviz.walkthrough import Case, bars, filled, formulas, matrix
+from cfviz.walkthrough import Case, bars, filled, formulas, marking, matrix
 from cfviz.walkthrough import markup as m
 from cfviz.walkthrough.numbers import counted
-from cfviz.walkthrough.steps import verdict
+from cfviz.walkthrough.sentences import verdict
 
-_PAGE: dict[Axis, int] = {"user": 12, "item": 9}  # of the filled matrix
+_PAGE: dict[Axis, int] = {"user": 10, "item": 10}  # of the filled matrix
 
 
 def what_if(question: Question, case: Case) -> None:
@@ -22,7 +23,7 @@ def what_if(question: Question, case: Case) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
         # The window is that of the data as given, so that it holds still while it is edited.
-        sheet.show(matrix.editable(case, matrix.window_on(question.case_as_given()), changed))
+        sheet.show(marking.editable(case, matrix.window_on(question.case_as_given()), changed))
     with right:
         sheet.show(bars.waterfall(case, question.view.lines))
 
@@ -36,7 +37,8 @@ def both_axes(question: Question, case: Case) -> None:
         with column:
             heading = m.tag("b", f"{one.axis.title()}-based")
             picture = bars.waterfall(one, question.view.lines)
-            sheet.show(heading, m.tag("div", picture, inert=""), m.note(verdict(one)))
+            remark = verdict(one) if one.explanation.fallback or one.clipped else ""
+            sheet.show(heading, m.tag("div", picture, inert=""), m.note(remark))
             sheet.show(formulas.prediction(one))
             st.button(
                 f"Walk through the {one.axis}-based steps",
@@ -57,15 +59,15 @@ def effect_of_k(question: Question, case: Case) -> None:
     levels = {f"{case.axis.title()} mean": case.train.means(case.axis)[case.one]}
     if case.actual is not None and question.view.revealed:
         levels["Hidden value"] = case.actual
-    answers, answer = next(iter(curves.values()))[2], case.figures.answer
+    (_, ks, answers), answer = next(iter(curves.values())), case.figures.answer
     if case.usable < 2:
         story = f"With {counted(case.usable, 'usable candidate')}, k makes no difference."
     else:
         story = (
-            f"The nearest {case.axis} alone says {answer(answers[0])}, and {case.usable:,} "
-            f"candidates are usable; the most that k can take say {answer(answers[-1])}."
+            f"The nearest {case.axis} alone says {answer(answers[0])}, and the nearest "
+            f"{ks[-1]:,} together say {answer(answers[-1])}. Click a point to use its k."
         )
-    sheet.sentence(story, " Click a point to use its k.")
+    sheet.sentence(story)
     title = "Score" if case.train.implicit else "Predicted rating"
     figure = prediction_by_k(curves, case.model.settings.k, levels, title)
     layout.chart(figure, "by-k", "The prediction against k", lambda k: question.set(k=k))
@@ -73,30 +75,31 @@ def effect_of_k(question: Question, case: Case) -> None:
 
 def whole_matrix(question: Question, case: Case) -> None:
     ratings, model = question.ratings, cache.fitted(question.spec, question.ratings)
-    sheet.sentence("Every blank is predicted in the same way. Click a cell to see how.")
-    picture = st.container()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        window = {axis: _page_of(question, axis) for axis in _PAGE}
-        if ratings.n_users * ratings.n_items <= filled.MOST_CELLS:
-            st.download_button(
-                "Every prediction (CSV)",
-                lambda: csv_bytes(filled.predictions(model)),
-                "predictions.csv",
-                "text/csv",
-                icon=":material/download:",
-                on_click="ignore",
-            )
-    with picture:
-        sheet.show(filled.filled(model, window))
+        sheet.sentence("Every blank is predicted in the same way. Click a cell to see how.")
+        popular = ratings.most_active("item", ratings.n_items)
+        items = popular if ratings.n_items > _PAGE["item"] else np.sort(popular)
+        window: matrix.Window = {
+            "user": _page_of("user", np.arange(ratings.n_users), question.user),
+            "item": _page_of("item", items, question.item),
+        }
+    sheet.show(filled.filled(model, window))
+    if ratings.n_users * ratings.n_items <= filled.MOST_CELLS:
+        st.download_button(
+            "Every prediction (CSV)",
+            lambda: csv_bytes(filled.predictions(model)),
+            "predictions.csv",
+            "text/csv",
+            icon=":material/download:",
+            on_click="ignore",
+        )
 
 
-def _page_of(question: Question, axis: Axis) -> list[int]:
-    """All of a short axis, or one page of a long one, the most active first."""
-    ratings, length = question.given, _PAGE[axis]
-    size = len(ratings.labels(axis))
-    if size <= length:
-        return list(range(size))
-    pages = -(-size // length)
-    label = f"Page of {axis}s, most active first (of {pages:,})"
-    page = link.number(label, f"{axis}_page", 1, 1, pages, st.number_input, width=300)
-    return ratings.most_active(axis, page * length)[(page - 1) * length :].tolist()
+def _page_of(axis: Axis, order: np.ndarray, current: int) -> list[int]:
+    """One page of an axis: at first, the one that holds the current cell."""
+    length = _PAGE[axis]
+    pages, page = -(-len(order) // length), int(np.argmax(order == current)) // length + 1
+    if pages > 1:
+        label = f"{axis.title()}s, page (of {pages:,})"
+        page = link.number(label, f"{axis}_page", page, 1, pages, st.number_input, width=170)
+    return order[(page - 1) * length : page * length].tolist()

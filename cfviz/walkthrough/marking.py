@@ -1,0 +1,120 @@
+"""The matrix as each step marks it, in the colors of that step's formula."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from markupsafe import Markup
+
+from cfviz.biases import Biases
+from cfviz.similarity.pair import Pair
+from cfviz.walkthrough import markup as m
+from cfviz.walkthrough.case import Case
+from cfviz.walkthrough.matrix import Matrix, Window, asking, window_on
+from cfviz.walkthrough.numbers import ratio
+from cfviz.walkthrough.wording import spoken
+
+
+def _shown(case: Case, matrix: Matrix, table: pd.DataFrame) -> list[Any]:
+    return list(table[table["index"].isin(matrix.window[case.axis])].itertuples(index=False))
+
+
+def _mark_helper(case: Case, matrix: Matrix, index: int) -> None:
+    matrix.at(case.axis, index, case.target).kind = matrix.heads[case.axis, index] = "other"
+
+
+def _center_margin(case: Case, matrix: Matrix, centers: np.ndarray) -> dict[int, Markup]:
+    shown = matrix.window[case.axis]
+    return {one: m.term("center", case.figures(centers[one]), ref=f"m{one}") for one in shown}
+
+
+def candidates(case: Case) -> Matrix:
+    matrix = asking(case, window_on(case))
+    for one in _shown(case, matrix, case.candidates):
+        _mark_helper(case, matrix, one.index)
+    return matrix
+
+
+def centered(case: Case, focus: Any, biases: Biases | None) -> Matrix:
+    """Less the means, or less the baselines if there are `biases`."""
+    ratings, axis = case.train, case.axis
+    matrix = asking(case, window_on(case, focus and focus.index))
+    if biases is None:
+        means = ratings.means(axis)
+        matrix.derive(lambda rows: means[ratings.indices(axis)[rows]])
+        matrix.margins["mean"] = _center_margin(case, matrix, means)
+    else:
+        matrix.derive(lambda rows: biases.estimate(ratings.users[rows], ratings.items[rows]))
+        matrix.margins["bias"] = _center_margin(case, matrix, biases.on(axis))
+    for across in matrix.window[case.words.across_axis]:
+        cell = matrix.at(axis, case.one, across)
+        cell.kind = cell.kind or "one"
+    if focus and case.centered:
+        _mark_helper(case, matrix, focus.index)
+    return matrix
+
+
+def compared(case: Case, pair: Pair) -> Matrix:
+    """As the measure sees it, with the entries that the pair shares and every similarity."""
+    axis, measure = case.axis, pair.measure
+    matrix = asking(case, window_on(case, pair.b.index))
+    if measure.centering != "none":
+        matrix.derive(case.model.similarity.centers().__getitem__)
+    elif case.train.implicit:
+        matrix.derive()
+    for side, role in ((pair.a, "one"), (pair.b, "other")):
+        matrix.heads[axis, side.index] = role
+        for place in np.flatnonzero(np.isin(pair.shared, matrix.window[case.words.across_axis])):
+            cell = matrix.at(axis, side.index, pair.shared[place])
+            cell.kind = role
+            if measure.signed:  # co-rated means belong to this pair alone
+                cell.corner = cell.corner or str(cell.text)
+                cell.text = case.figures.brief(side.compared[place], "+")
+    matrix.margins["similarity"] = {
+        one.index: m.button(
+            f"focus {one.index}",
+            m.term("similarity", ratio(one.raw_similarity), ref=f"s{one.index}"),
+            kind="chosen" if one.index == pair.b.index else None,
+            title=f"Show the arithmetic for {one.name}",
+        )
+        for one in _shown(case, matrix, case.candidates)
+    }
+    return matrix
+
+
+def sources(case: Case) -> Matrix:
+    """Where each number of the prediction comes from."""
+    matrix = asking(case, window_on(case))
+    if case.train.implicit:
+        matrix.derive()
+    if case.model.settings.predictor in ("mean-centered", "z-score"):
+        matrix.margins["mean"] = _center_margin(case, matrix, case.train.means(case.axis))
+    similarities = matrix.margins["similarity"] = {}
+    for one in _shown(case, matrix, case.neighbors):
+        _mark_helper(case, matrix, one.index)
+        similarities[one.index] = m.term("similarity", ratio(one.similarity), ref=f"s{one.index}")
+    return matrix
+
+
+def editable(case: Case, window: Window, changed: set[tuple[int, int]]) -> Markup:
+    """With a field in every cell but the one being predicted."""
+    matrix, ratings = asking(case, window), case.train
+    for one in _shown(case, matrix, case.neighbors):
+        _mark_helper(case, matrix, one.index)
+    values = ratings.window(window["user"], window["item"])
+    for ((user, item), cell), value in zip(matrix.cells.items(), values.flat, strict=True):
+        if cell.kind != "answer":
+            cell.kind = "changed" if (user, item) in changed else cell.kind
+            cell.text = m.tag(
+                "input",
+                value="" if math.isnan(value) else f"{value:.10g}",
+                type="number",
+                step="any",
+                min=ratings.scale.low,
+                max=None if ratings.implicit else ratings.scale.high,
+                act=f"rate {user} {item}",
+                label=f"{spoken(ratings, 'user', user)}, {spoken(ratings, 'item', item)}",
+            )
+    how = "Type a value and press Enter, or empty a cell. The data set itself is not changed."
+    return m.join(matrix.html(clickable=False), m.note(matrix.caption(), how))

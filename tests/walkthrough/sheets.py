@@ -1,0 +1,61 @@
+"""Reading a sheet as a student would: as text, as tables, and by working out its formulas."""
+
+import math
+import re
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+
+from cfviz.ratings import Ratings
+
+AWKWARD = ["M*A*S*H", "$5 & up", "<b>", "![x](x.png)", '"{0}" \\n']
+
+
+def matrix(rows, users=None, items=None, **options):
+    cells = np.array(rows, float)
+    users = users or [f"U{n}" for n in range(cells.shape[0])]
+    items = items or [f"I{n}" for n in range(cells.shape[1])]
+    return Ratings.from_matrix(pd.DataFrame(cells, users, items), **options)
+
+
+def tree(html):
+    """Strict parsing, so that a stray tag or ampersand fails."""
+    return ElementTree.fromstring("<all>" + re.sub(r"(<input[^>]*)>", r"\1/>", html) + "</all>")
+
+
+def text(html):
+    return "".join((tree(html) if isinstance(html, str) else html).itertext())
+
+
+def number(written):
+    return float(written.replace("−", "-"))
+
+
+def lines(html):
+    """The text of each cell of each line of the first table's body."""
+    return [[text(cell) for cell in row] for row in tree(html).find(".//tbody")]
+
+
+def worked_out(html):
+    """For each equation, the value of every side that is written wholly in numbers."""
+    for equation in tree(html).iterfind(".//div[@class='equation']"):
+        sides = (side for row in equation for side in re.split("[=≈]", _python(row[-1])))
+        numeric = [s for s in sides if not re.search(r"[^\W\d]|[⋯?{]", _without_functions(s))]
+        yield [eval(side.strip(), {"sqrt": math.sqrt}) for side in numeric]
+
+
+def _without_functions(side):
+    return re.sub("sqrt|min|max|abs", "", side)
+
+
+def _python(element):
+    inside = [_python(child) for child in element]
+    if element.get("class") == "fraction":
+        return "(({})/({}))".format(*inside)
+    if element.get("class") == "root":
+        return f"sqrt({inside[0]})"
+    tails = (part + (child.tail or "") for part, child in zip(inside, element, strict=True))
+    written = re.sub(r"\|([^|]*)\|", r"abs(\1)", (element.text or "") + "".join(tails))
+    signs = {"−": "-", "·": "*", "×": "*", "²": "**2", "\u00a0": " "}
+    return written.translate(str.maketrans(signs))
