@@ -10,6 +10,7 @@ ready = threading.Event()
 
 def run_every_kernel() -> None:
     from cfviz.evaluation.comparison import compare
+    from cfviz.evaluation.curves import sweep
     from cfviz.evaluation.verdict import verdicts
     from cfviz.io.examples import load_example
     from cfviz.models import SEVEN, fit
@@ -20,6 +21,7 @@ def run_every_kernel() -> None:
         model.explain(ratings.user_labels[0], ratings.item_labels[0])
         model.predict(ratings.user_labels[0], ratings.item_labels[0])
         model.top_n([0])
+    sweep(ratings, "user-knn", "k", [1])
     verdicts(compare(load_example("film-club"), ["svd"], folds=2, workers=1))
 
 

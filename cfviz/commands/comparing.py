@@ -6,7 +6,8 @@ import argparse
 import json
 import math
 import sys
-from dataclasses import fields
+from dataclasses import fields, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cfviz.commands.reading import add_reading_options, read_from
@@ -17,6 +18,7 @@ from cfviz.evaluation.protocol import SPLITS, TASKS, Protocol
 
 if TYPE_CHECKING:
     from cfviz.evaluation.results import Comparison, Result
+    from cfviz.models import Spec
 
 
 def add_compare(commands: Any) -> None:
@@ -33,10 +35,13 @@ def add_compare(commands: Any) -> None:
     add("--threshold", type=float, help="the lowest relevant rating; default: the top quarter")
     add("--tune", type=int, metavar="TRIALS", help="tune each model inside each training fold")
     add("--tune-for", choices=list(TASKS), help="default: ratings, for models that predict them")
+    add("--sweep", metavar="NAME=A,B,...", help="run each model at these values of a setting")
     add("--workers", type=int, metavar="N", help="default: one for each core")
     add("--scheduler", metavar="ADDRESS", help="run on a Dask cluster, such as tcp://host:8786")
     add("--all-metrics", action="store_true", help="print every metric, as --json does")
     add("--json", action="store_true", help="print JSON")
+    add("--csv", metavar="FILE", type=Path, help="also write the results as CSV")
+    add("--report", metavar="FILE", type=Path, help="also write an HTML report that opens offline")
     parser.set_defaults(run=_compare, **vars(Protocol()))
 
 
@@ -46,7 +51,10 @@ def _compare(chosen: argparse.Namespace) -> None:
 
     protocol = Protocol(**{one.name: getattr(chosen, one.name) for one in fields(Protocol)})
     specs = [Spec.parse(text) for text in chosen.model or DEFAULT_MODELS]
+    if chosen.sweep is not None:
+        specs = _swept(specs, chosen.sweep)
     reading = read_from(chosen)
+    _check_outputs(chosen)
     refusals = {spec.given: refusal(spec, reading.ratings) for spec in specs}
     _require_one_to_run(refusals)
     for model, why in refusals.items():
@@ -64,6 +72,36 @@ def _compare(chosen: argparse.Namespace) -> None:
     else:
         shown = [name for name in comparison.metrics if chosen.all_metrics or name in HEADLINE]
         print(_readable(comparison, shown, reading.notes))
+    if chosen.csv:
+        from cfviz.report.tables import summary_csv
+
+        chosen.csv.write_bytes(summary_csv(comparison))
+    if chosen.report:
+        from cfviz.report.page import html_report
+
+        chosen.report.write_text(html_report(comparison, Path(chosen.file).name), encoding="utf-8")
+
+
+def _swept(specs: list[Spec], text: str) -> list[Spec]:
+    """Each model that has the setting, once for each value, and the others as they are."""
+    name, equals, values = text.partition("=")
+    having = [spec for spec in specs if name in spec.settings.describe()]
+    if not (equals and having):
+        raise CfvizError(
+            f'--sweep takes a model\'s setting and values, as in k=5,20, not "{text}".'
+        )
+    varied = [spec.replace(**{name: value}) for spec in having for value in values.split(",")]
+    return [replace(one, given=str(one)) for one in varied] + [s for s in specs if s not in having]
+
+
+def _check_outputs(chosen: argparse.Namespace) -> None:
+    """Before a long run, not after it."""
+    inputs = [path for path in (chosen.file, chosen.titles) if path and Path(path).exists()]
+    for path in filter(None, (chosen.csv, chosen.report)):
+        if path.is_dir() or not path.parent.is_dir():
+            raise CfvizError(f'"{path}" cannot be written. Name a file in a folder that exists.')
+        if path.exists() and any(map(path.samefile, inputs)):
+            raise CfvizError(f'"{path}" holds the data. Write the results to another file.')
 
 
 def _require_one_to_run(errors: dict[str, str | None]) -> None:

@@ -5,7 +5,6 @@ import time
 import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -15,7 +14,7 @@ from cfviz.evaluation.tasks import Failure, Task, attempt, failure
 
 CONNECT_SECONDS = 4
 NO_WORKER_SECONDS = 20
-_POLL_SECONDS = 0.25
+_POLL_SECONDS = 0.05
 
 
 def run_on_cluster(
@@ -71,8 +70,6 @@ def _submit(client: Any, tasks: Sequence[Task]) -> list[Any]:
 
 
 def _wait_for_some(client: Any, pending: dict[int, Any], progress: Progress) -> list[int]:
-    from distributed import wait
-
     last_staffed = time.monotonic()
     while not (finished := [place for place, future in pending.items() if future.done()]):
         progress.check()
@@ -84,8 +81,7 @@ def _wait_for_some(client: Any, pending: dict[int, Any], progress: Progress) -> 
             raise CfvizError("The Dask cluster has no workers. Start one with: dask worker ADDRESS")
         else:
             progress.advance(0, "Waiting for a Dask worker")
-        with suppress(TimeoutError):
-            wait(list(pending.values()), _POLL_SECONDS, "FIRST_COMPLETED")
+        time.sleep(_POLL_SECONDS)
     progress.check()
     return finished
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from cfviz import __version__
 from cfviz.errors import CfvizError
-from cfviz.evaluation.folds import Folds
+from cfviz.evaluation.folds import Folds, as_in_a_file
 from cfviz.evaluation.progress import Progress
 from cfviz.evaluation.protocol import Protocol
 from cfviz.evaluation.results import Comparison, Result
@@ -35,7 +35,7 @@ def compare(
 ) -> Comparison:
     """Score the models, and the baselines that a verdict needs. `protocol` is Protocol's fields."""
     specs, chosen = with_baselines(models, ratings), Protocol(**protocol)
-    results = dict(each_result(Folds(ratings, chosen), specs, progress, workers, scheduler))
+    results = dict(each_result(ratings, chosen, specs, progress, workers, scheduler))
     return assemble(ratings, chosen, [results[spec] for spec in specs])
 
 
@@ -56,26 +56,27 @@ def refusal(spec: Spec, ratings: Ratings) -> str | None:
 
 
 def each_result(
-    folds: Folds,
+    ratings: Ratings,
+    protocol: Protocol,
     specs: Sequence[Spec],
     progress: Progress | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
 ) -> Iterator[tuple[Spec, Result]]:
     """Each model's result, as soon as its last fold is done."""
-    tasks = []
+    folds, tasks = Folds(as_in_a_file(ratings), protocol), []
     # Surprise's are slow and go last. Baselines go next to last, to fill a core that would idle.
     for spec in sorted(specs, key=lambda one: (one.model.holds_gil, not one.model.personalized)):
-        if why := refusal(spec, folds.ratings):
+        if why := refusal(spec, ratings):
             yield spec, Result(str(spec), spec.label, why)
             continue
-        steps = 1 + (folds.protocol.tune if tunable(spec) else 0)
+        steps = 1 + (protocol.tune if tunable(spec) else 0)
         for number in range(len(folds)):
             label = f"{spec.label}, fold {number + 1} of {len(folds)}"
             tasks.append(Task(_score, folds, (spec, number), label, spec.model.holds_gil, steps))
 
     finished: dict[Spec, dict[int, Any]] = defaultdict(dict)
-    workers = workers_for(len(folds.ratings)) if workers is None else workers
+    workers = workers_for(len(ratings)) if workers is None else workers
     for place, outcome in run(tasks, progress, workers, scheduler):
         spec, number = tasks[place].arguments
         finished[spec][number] = outcome

@@ -1,7 +1,6 @@
 """Training and test ratings, with what every model's scoring needs worked out once."""
 
 import threading
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,7 @@ from cfviz.errors import CfvizError
 from cfviz.evaluation import splits
 from cfviz.evaluation.protocol import Protocol
 from cfviz.models.baselines import Popular
-from cfviz.ratings import Ratings
+from cfviz.ratings import Ratings, default_scale
 
 MOST_ROWS_KEPT = 10_000_000  # past this, over all folds, each task builds its own fold
 MOST_LEVELS = 11
@@ -51,12 +50,23 @@ def _levels(train: Ratings, test: Ratings) -> np.ndarray:
     return values if len(values) <= MOST_LEVELS else steps
 
 
+def as_in_a_file(ratings: Ratings) -> Ratings:
+    """The same rows, with users and items numbered as they first occur, and no unrated ones.
+
+    Random starts go by these numbers. So a matrix, an edit and its download all score the same.
+    """
+    (users, user_order), (items, item_order) = map(pd.factorize, (ratings.users, ratings.items))
+    labels = ratings.user_labels[user_order], ratings.item_labels[item_order]
+    scale = default_scale(ratings.values, ratings.kind) if ratings.implicit else ratings.scale
+    return Ratings(*labels, users, items, ratings.values, scale, ratings.kind, ratings.times)
+
+
 class Folds:
     """A data set's folds, each built when first asked for and then shared between threads."""
 
     def __init__(self, ratings: Ratings, protocol: Protocol) -> None:
         threshold, scale = protocol.threshold, ratings.scale
-        if threshold is not None and not scale.low <= threshold <= scale.high:
+        if not (threshold is None or ratings.implicit or scale.low <= threshold <= scale.high):
             raise CfvizError(f"The threshold {threshold:g} is off the scale {scale}.")
         self.ratings, self.protocol = ratings, protocol
         self.assignment = splits.assign(ratings, protocol)
@@ -84,4 +94,4 @@ class Folds:
 
     def pair(self, train_rows: np.ndarray, test_rows: np.ndarray) -> Fold:
         train, test = self.ratings.take(train_rows), self.ratings.take(test_rows)
-        return Fold(train, replace(test, times=None), self.protocol.cutoff, self.protocol.threshold)
+        return Fold(train, test, self.protocol.cutoff, self.protocol.threshold)

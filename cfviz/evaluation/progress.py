@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Any
 
 
 class Cancelled(BaseException):
@@ -15,6 +16,7 @@ class Progress:
 
     def __init__(self, on_change: Callable[["Progress"], None] | None = None) -> None:
         self.done, self.total, self.text = 0, 0, ""
+        self.found: list[Any] = []  # results that can be shown before the run ends
         self._on_change = on_change
         self._lock = threading.Lock()
         self.cancelled = False

@@ -13,6 +13,10 @@ from cfviz.evaluation.metrics import DECIDING
 from cfviz.evaluation.results import Comparison, Result
 
 LEVEL = 0.05
+METHOD = (
+    "Each lead is tested on paired per-user differences, since folds are not independent. An "
+    "interval is for its pair alone, and p is corrected by Holm's method for every pair of models."
+)
 _SAME = 1e-7  # relative; two implementations of one model differ by less
 
 
@@ -32,12 +36,19 @@ class Lead(NamedTuple):
 def leads(comparison: Comparison, task: str) -> list[Lead]:
     """A paired t-test for every pair, since the leader is only known after the fact."""
     ranked = comparison.ranked(DECIDING[task])
-    tests = [_paired(*pair, task) for pair in combinations(ranked, 2)]
+    tests = [paired(*pair, task) for pair in combinations(ranked, 2)]
     corrected = holm(np.array([test.p for test in tests]))
     return [test._replace(p=float(p)) for test, p in zip(tests, corrected, strict=True)]
 
 
-def _paired(better: Result, worse: Result, task: str) -> Lead:
+def leaders_leads(comparison: Comparison, task: str) -> list[Lead]:
+    """The best model's lead over each of the others, nearest first."""
+    every = leads(comparison, task)
+    return [lead for lead in every if lead.better is every[0].better]
+
+
+def paired(better: Result, worse: Result, task: str) -> Lead:
+    """The test for one pair, with no correction."""
     from scipy.special import stdtr, stdtrit  # scipy.stats takes four times as long to import
 
     means = better.mean(DECIDING[task]), worse.mean(DECIDING[task])

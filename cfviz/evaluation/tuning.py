@@ -3,7 +3,7 @@
 import math
 import time
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from cfviz.errors import CfvizError
 from cfviz.evaluation import splits
@@ -11,7 +11,9 @@ from cfviz.evaluation.folds import Fold, Folds
 from cfviz.evaluation.metrics import DECIDING, METRICS
 from cfviz.evaluation.progress import step
 from cfviz.evaluation.protocol import Protocol
+from cfviz.evaluation.results import Result
 from cfviz.evaluation.scoring import Score, evaluate
+from cfviz.evaluation.significance import LEVEL, paired
 from cfviz.models import Spec
 from cfviz.models.settings import Setting
 from cfviz.ratings import Ratings
@@ -25,19 +27,6 @@ def tunable(spec: Spec) -> dict[str, Setting]:
     return {name: one for name, one in described if one.tune and name not in spec.changes}
 
 
-def search_range(spec: Spec, name: str, ratings: Ratings) -> tuple[Any, ...]:
-    """A setting's declared range. That of an automatic penalty moves with the data, as it does."""
-    described = spec.settings.describe()[name]
-    if described.default is not None or described.type is not float:
-        return described.tune
-    automatic = spec.build().automatic(ratings)[name]
-    (low, high), (least, most) = described.tune, described.limits
-    if not (low > 0 and automatic > 0):
-        return described.tune
-    reach = math.sqrt(high / low)
-    return max(automatic / reach, least), min(automatic * reach, most)
-
-
 def tune_and_evaluate(fold: Fold, spec: Spec, protocol: Protocol) -> Score:
     """Score, on the fold, the settings that do best within its training ratings."""
     start = time.perf_counter()
@@ -49,7 +38,11 @@ def tune_and_evaluate(fold: Fold, spec: Spec, protocol: Protocol) -> Score:
 
 
 def tune(spec: Spec, train: Ratings, protocol: Protocol) -> tuple[Spec, list[dict[str, Any]]]:
-    """The best spec and every trial. The first trial is `spec` itself, and it wins a tie."""
+    """The spec to use, and every trial.
+
+    The first trial is `spec` itself. The best of many trials is partly the luckiest, so it takes
+    over only if its lead is more than noise, allowing for the number of trials.
+    """
     import optuna
 
     by_time = protocol.split in ("last", "time")
@@ -62,40 +55,69 @@ def tune(spec: Spec, train: Ratings, protocol: Protocol) -> tuple[Spec, list[dic
     sign = 1 if METRICS[metric].lower_is_better else -1
     trials: list[dict[str, Any]] = []
 
-    def loss(candidate: Spec) -> float:
+    def attempt(point: dict[str, Any]) -> _Trial:
+        candidate = _at(point, spec, validation.train)
         try:
-            value = evaluate(validation, candidate, protocol.seed, [task]).metrics.get(metric)
-        except CfvizError:  # these settings diverge, or do not fit
-            value = None
-        trials.append({"spec": str(candidate), "metric": metric, "value": value})
+            result = Result.of(candidate, [evaluate(validation, candidate, protocol.seed, [task])])
+        except CfvizError as refusal:  # these settings diverge, or do not fit
+            result = Result(str(candidate), candidate.label, str(refusal))
+        value = result.mean(metric) if metric in result.folds else None
+        trials.append({"spec": result.spec, "metric": metric, "value": value})
         step()
-        return math.inf if value is None else sign * value
+        return _Trial(math.inf if value is None else sign * value, point, result)
 
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     sampler = optuna.samplers.TPESampler(seed=protocol.seed, n_startup_trials=_RANDOM_TRIALS)
-    study, space = optuna.create_study(sampler=sampler), _space(spec, train)
-    best, least = spec, loss(spec)
+    study, space = optuna.create_study(sampler=sampler), _space(spec)
+    best = first = attempt({})
     for _ in range(protocol.tune - 1):
-        trial = study.ask(space)
-        candidate = spec.replace(**{name: _rounded(v) for name, v in trial.params.items()})
-        study.tell(trial, value := loss(candidate))
-        if value < least:
-            best, least = candidate, value
-    return best, trials
+        asked = study.ask(space)
+        trial = attempt(asked.params)
+        study.tell(asked, trial.loss)
+        best = trial if trial.loss < best.loss else best
+    if math.isfinite(first.loss):
+        chance = paired(best.result, first.result, task).p / 2  # of so large a lead, by luck
+        best = best if chance * len(trials) < LEVEL else first
+    return _at(best.point, spec, train), trials
 
 
-def _space(spec: Spec, train: Ratings) -> dict[str, Any]:
+class _Trial(NamedTuple):
+    loss: float
+    point: dict[str, Any]
+    result: Result
+
+
+def _follows_the_data(described: Setting) -> bool:
+    """An automatic penalty is searched as a multiple of its value, so its range suits any data."""
+    return described.default is None and described.type is float and described.tune[0] > 0
+
+
+def _space(spec: Spec) -> dict[str, Any]:
     from optuna.distributions import CategoricalDistribution, FloatDistribution, IntDistribution
 
     space: dict[str, Any] = {}
     for name, described in tunable(spec).items():
-        if described.type in (int, float):
-            low, high = search_range(spec, name, train)
+        if _follows_the_data(described):
+            reach = math.sqrt(described.tune[1] / described.tune[0])
+            space[name] = FloatDistribution(1 / reach, reach, log=True)
+        elif described.type in (int, float):
+            low, high = described.tune
             kind = IntDistribution if described.type is int else FloatDistribution
             space[name] = kind(low, high, log=low > 0)
         else:
             space[name] = CategoricalDistribution(described.tune)
     return space
+
+
+def _at(point: dict[str, Any], spec: Spec, ratings: Ratings) -> Spec:
+    """The spec that a point of the search space stands for on this data."""
+    described = spec.settings.describe()
+    multiples = {name: point[name] for name in point if _follows_the_data(described[name])}
+    spec = spec.replace(**{name: _rounded(point[name]) for name in point.keys() - multiples})
+    for name, multiple in multiples.items():
+        value, (low, high) = spec.build().automatic(ratings)[name], described[name].limits
+        spec = spec.replace(**{name: min(max(_rounded(multiple * value), low), high)})
+    return spec
 
 
 def _rounded(value: Any) -> Any:

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from cfviz.evaluation.metrics import BASELINE, DECIDING
 from cfviz.evaluation.protocol import TASKS
 from cfviz.evaluation.results import Comparison, Result
-from cfviz.evaluation.significance import Lead, leads
+from cfviz.evaluation.significance import Lead, leaders_leads
 
 FEWEST_USERS = 10
 FEWEST_RATINGS = 50
@@ -33,7 +33,7 @@ def verdict(comparison: Comparison, task: str) -> Verdict:
         return Verdict(task, "none", *why)
     metric = DECIDING[task]
     leader = comparison.ranked(metric)[0]
-    ahead = [lead for lead in leads(comparison, task) if lead.better is leader]
+    ahead = leaders_leads(comparison, task)
     scores = f"{comparison.title(metric)} {leader.mean(metric):.4f}"
     if not ahead:
         detail = f"It has {scores}, and there is no other to compare it with."
@@ -65,11 +65,11 @@ def _margin(lead: Lead, metric: str) -> str:
     if lead.size == 0:
         return ""
     baseline = lead.worse.mean(metric)
-    share = f" ({lead.size / baseline:.1%})" if baseline else ""
-    real = ", which is more than noise" if lead.real else ""
+    share = f", or {lead.size / baseline:.1%}" if baseline else ""
     return (
-        f", better than the baseline, {lead.worse.label}, by {lead.size:.4f}{share}, with a 95% "
-        f"interval of {lead.low:.4f} to {lead.high:.4f}{real}"
+        f", which beats the baseline ({lead.worse.label}) by {lead.size:.4f}{share}"
+        f"{': more than noise' if lead.real else ''}, with a 95% interval of {lead.low:z.4f} to "
+        f"{lead.high:.4f}"
     )
 
 

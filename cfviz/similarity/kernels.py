@@ -58,7 +58,7 @@ def new_row(space: Space) -> Row:
 @kernel
 def fill_row(space: Space, one: int, row: Row, count: int) -> int:
     """Replace the row, which has `count` entries, with this one's. Return the new count."""
-    own, across, sizes, formula, beta, min_overlap = space
+    own, across, formula = space.own, space.across, space.formula
     sums, similarity, met = row
     for other in met[:count]:
         similarity[uint32(other)] = np.nan
@@ -85,7 +85,15 @@ def fill_row(space: Space, one: int, row: Row, count: int) -> int:
                 if sums.shape[1] > X:
                     sums[other, X] += x
                     sums[other, Y] += y
+    finish_row(space, one, row, count, space.beta)
+    return count
 
+
+@kernel
+def finish_row(space: Space, one: int, row: Row, count: int, beta: float) -> None:
+    """Turn the row's sums, which do not depend on β, into its similarities."""
+    sizes, formula, min_overlap = space.sizes, space.formula, space.min_overlap
+    sums, similarity, met = row
     for place in range(count):
         other = uint32(met[place])
         n, xy = sums[other, N], sums[other, XY]
@@ -109,7 +117,6 @@ def fill_row(space: Space, one: int, row: Row, count: int) -> int:
             value *= min(n, beta) / beta
         # Rounded, so that float noise neither breaks a tie nor turns 0 into a neighbor.
         similarity[other] = np.rint(value * 1e12) / 1e12 if n >= min_overlap else np.nan
-    return count
 
 
 @kernel
@@ -238,3 +245,51 @@ def average_for_pairs(
             average_neighbors(row.similarity, candidates, these, k, floor, weighted, out)
             start = stop
     return averages
+
+
+@kernel
+def averages_for_settings(
+    space: Space,
+    ones: np.ndarray,
+    candidates: Lists,
+    targets: np.ndarray,
+    ks: np.ndarray,
+    betas: np.ndarray,
+    floor: float,
+    weighted: bool,
+) -> np.ndarray:
+    """`average_for_pairs`, for each k and β. The space has the first β."""
+    averages, row, count, start = np.empty((len(ks), len(ones))), new_row(space), 0, 0
+    for stop in range(1, len(ones) + 1):
+        if stop == len(ones) or ones[stop] != ones[start]:
+            one, these = ones[start], targets[start:stop]
+            count = fill_row(space, one, row, count)
+            for at, k in enumerate(ks):
+                if at and betas[at] != betas[at - 1]:
+                    finish_row(space, one, row, count, betas[at])
+                row.similarity[one], out = np.nan, averages[at, start:stop]
+                average_neighbors(row.similarity, candidates, these, k, floor, weighted, out)
+            start = stop
+    return averages
+
+
+@kernel
+def nearest_for_settings(
+    space: Space, ks: np.ndarray, betas: np.ndarray, floor: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """`nearest` for everyone, at the largest k, for each β."""
+    shape = len(ks), len(space.sizes), ks.max()
+    neighbors, best = np.full(shape, -1, np.int32), np.zeros(shape)
+    row, count, places, found = new_row(space), 0, np.empty(shape[2], np.int32), 0
+    for one in np.arange(shape[1]).astype(np.int32):
+        count = fill_row(space, one, row, count)
+        for at in range(len(ks)):
+            if at and betas[at] != betas[at - 1]:
+                finish_row(space, one, row, count, betas[at])
+            if at == 0 or betas[at] != betas[at - 1]:
+                row.similarity[one], met = np.nan, row.met[:count]
+                found = choose_best(row.similarity, met, floor, places, best[at, one])
+            for rank in range(found):
+                neighbors[at, one, rank] = other = row.met[places[rank]]
+                best[at, one, rank] = row.similarity[other]
+    return neighbors, best

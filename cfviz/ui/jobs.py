@@ -11,6 +11,7 @@ from cfviz.ui.job_queue import Job, JobQueue
 from cfviz.ui.text import md
 
 _POLL_SECONDS = 0.3
+_NEARLY_DONE = 0.7
 _queue = JobQueue()
 
 
@@ -53,6 +54,8 @@ def watch(job: Job, patience: float = 0, beneath: Callable[[], None] | None = No
 
 @st.fragment(run_every=_POLL_SECONDS)
 def _follow(job: Job, beneath: Callable[[], None] | None) -> None:
+    if job.progress.fraction > _NEARLY_DONE:
+        job.wait(_POLL_SECONDS / 2)  # so that its end shows at once, and not at the next poll
     if not job.active:
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="bottom"):

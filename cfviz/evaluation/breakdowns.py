@@ -1,0 +1,91 @@
+"""Where each model wins: by how much is known of a user or an item, and by the true rating."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cfviz.evaluation import lists
+from cfviz.evaluation.metrics import METRICS
+from cfviz.evaluation.results import Comparison, Result
+
+FEWEST_CASES = 30  # a smaller group is merged with its neighbor
+
+GROUPINGS = {
+    "user": "Training ratings by the user (cold to heavy)",
+    "item": "Training ratings of the item (tail to head)",
+    "rating": "True rating",
+}
+
+
+class Breakdown(NamedTuple):
+    metric: str
+    grouping: str
+    groups: list[str]
+    cases: np.ndarray  # held-out ratings, or users for nDCG
+    results: list[Result]
+    values: np.ndarray  # results × groups
+
+    def leader(self, group: int) -> str:
+        column = self.values[:, group] * (1 if METRICS[self.metric].lower_is_better else -1)
+        best = np.flatnonzero(np.isclose(column, column.min(), rtol=1e-7, atol=0))
+        return "no single model" if len(best) > 2 else self.results[best[0]].label
+
+    @property
+    def sentence(self) -> str:
+        if len(self.groups) < 2:
+            return f"There are too few held-out ratings to tell one {self.grouping} from another."
+        ends = {
+            "user": "for users with {} ratings",
+            "item": "on items with {} ratings",
+            "rating": "where the true rating is {}",
+        }[self.grouping]
+        first, last = (ends.format(self.groups[at]) for at in (0, -1))
+        then = "also" if self.leader(0) == self.leader(-1) else self.leader(-1)
+        metric = METRICS[self.metric].name
+        return f"By {metric}, {self.leader(0)} does best {first}, and {then} {last}."
+
+
+def breakdowns(comparison: Comparison, grouping: str) -> list[Breakdown]:
+    """One for each metric that is broken down this way."""
+    found = []
+    for metric in ("rmse", "ndcg", "recall"):
+        key = f"{metric} by {grouping}"
+        if results := [one for one in comparison.scored if key in one.by_group]:
+            starts, _, cases = results[0].by_group[key]
+            firsts = _merged(cases, 1 if grouping == "rating" else FEWEST_CASES)
+            totals = np.add.reduceat([one.by_group[key][1] for one in results], firsts, axis=1)
+            sizes = np.add.reduceat(cases, firsts)
+            values = np.sqrt(totals / sizes) if metric == "rmse" else totals / sizes
+            names = _names(starts[firsts], grouping)
+            found.append(Breakdown(metric, grouping, names, sizes, results, values))
+    return found
+
+
+def _merged(cases: np.ndarray, fewest: int) -> list[int]:
+    """Where each merged group begins. A small remainder joins the last."""
+    firsts, gathered = [int(np.flatnonzero(cases)[0])], 0
+    for place, count in enumerate(cases):
+        if gathered >= fewest and count and cases[place:].sum() >= fewest:
+            firsts.append(place)
+            gathered = 0
+        gathered += count
+    return firsts
+
+
+def _names(starts: np.ndarray, grouping: str) -> list[str]:
+    if grouping == "rating":
+        return [f"{start:.4g}" for start in starts]
+    spans = zip(starts[:-1].astype(int), starts[1:].astype(int) - 1, strict=True)
+    return [*(f"{a}" if a == b else f"{a}–{b}" for a, b in spans), f"{starts[-1]:.0f}+"]
+
+
+def overlap(comparison: Comparison) -> tuple[list[Result], np.ndarray]:
+    """For each pair of models, the share of a user's list that they have in common."""
+    results = [one for one in comparison.scored if len(one.lists)]
+    shares = np.ones((len(results), len(results)))
+    for row, one in enumerate(results):
+        for column, other in enumerate(results[:row]):
+            listed = ((one.lists >= 0).sum() + (other.lists >= 0).sum()) / 2
+            common = lists.shared(one.lists, other.lists).sum()
+            shares[row, column] = shares[column, row] = common / listed if listed else np.nan
+    return results, shares

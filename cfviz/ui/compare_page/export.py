@@ -1,0 +1,54 @@
+"""The tab for taking a comparison away. A file is built only when its button is pressed."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from cfviz.ratings import Ratings
+from cfviz.report import reproduce, tables, twins
+from cfviz.report.page import html_report
+from cfviz.ui import link
+from cfviz.ui.compare_page.saving import Finished
+
+
+def show(finished: Finished, ratings: Ratings) -> None:
+    comparison = finished.comparison
+    current = comparison.data["digest"] == ratings.digest
+    with st.container(horizontal=True):
+        _download("Report", "report.html", partial(html_report, comparison, finished.name))
+        _download("Results", "results.csv", partial(tables.summary_csv, comparison))
+        _download("Results by fold", "results-by-fold.csv", partial(tables.folds_csv, comparison))
+        if current:
+            bundle = partial(reproduce.bundle, comparison, ratings)
+            _download("Data and code", "comparison.zip", bundle)
+    notes = ["The report opens offline."]
+    if current:
+        notes.append("The zip holds the data as it was compared, its folds, and the code below.")
+    else:
+        notes.append("The data has changed since, so it is not offered.")
+    if finished.record:
+        notes.append(
+            "This page's address opens these results and their data for anyone who has it."
+        )
+    elif not finished.unsaved:
+        notes.append("Press **Run** to save these results.")
+    st.caption(" ".join(notes))
+
+    forms = {"command": "Command", "python": "Python", "plain": "Plain Surprise and implicit"}
+    form = link.buttons("Code", "code", forms, label_visibility="collapsed")
+    if form == "command":
+        st.code(reproduce.command(comparison), "bash", wrap_lines=True)
+    elif form == "python":
+        st.code(reproduce.script(comparison), wrap_lines=True)
+    elif script := twins.twin_script(comparison):
+        st.code(script, wrap_lines=True)
+    else:
+        st.info("None of these models has a twin in Surprise or implicit.")
+
+
+def _download(label: str, file: str, build: Callable[[], str | bytes]) -> None:
+    kind = file.rpartition(".")[2]
+    mime = "application/zip" if kind == "zip" else f"text/{kind}"
+    title = f"{label} ({kind.upper()})"
+    st.download_button(title, build, file, mime, on_click="ignore", icon=":material/download:")

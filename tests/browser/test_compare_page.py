@@ -1,0 +1,72 @@
+from playwright.sync_api import expect
+
+import cfviz
+from cfviz.io.store import Store
+from cfviz.report.page import html_report
+from tests.evaluation.helpers import until
+from tests.support import serving, settle
+
+ENDLESS = "compare?data=film-club&model=nmf&model=svd:factors=1000,epochs=10000&run=1"
+
+
+def test_a_run_survives_another_page_and_a_reload_and_can_be_cancelled(visit):
+    page = visit(ENDLESS)
+    expect(page.locator(".scores")).to_contain_text("NMF")
+    page.get_by_test_id("stSidebarNav").get_by_text("Data").click()
+    expect(page.locator("h1")).to_have_text("Data")
+    page.get_by_test_id("stSidebarNav").get_by_text("Compare").click()
+    page.wait_for_url("**run=started**")
+    page.reload()
+    expect(page.get_by_role("progressbar")).to_be_visible()
+    stranger = visit(page.url)
+    expect(stranger.get_by_text("That run is gone")).to_be_visible()
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_text("The run was cancelled")).to_be_visible()
+    expect(page.locator(".scores")).to_contain_text("NMF")
+
+
+def test_a_run_is_saved_though_its_tab_closed_and_a_killed_server_loses_only_its_own(
+    visit, tmp_path
+):
+    def saved():
+        return list(Store(tmp_path).records.folder.glob("records/*/*.json"))
+
+    with serving(tmp_path) as server:
+        blocker = visit(f"{server.url}/{ENDLESS}")
+        expect(blocker.locator(".scores")).to_contain_text("NMF")
+        tab = blocker.context.new_page()
+        tab.goto(f"{server.url}/compare?data=film-club&model=svd:epochs=201&run=1")
+        expect(tab.get_by_text("behind 1 other run")).to_be_visible()
+        tab.wait_for_url("**run=started**")
+        closed = tab.url
+        tab.close()
+        blocker.get_by_role("button", name="Cancel").click()
+        until(saved)
+        blocker.get_by_role("button", name="Run").click()
+        expect(blocker.get_by_role("progressbar")).to_be_visible()
+        killed = blocker.url
+        blocker.goto("about:blank")
+
+    with serving(tmp_path) as restarted:
+        blocker.goto(killed.replace(server.url, restarted.url))
+        expect(blocker.get_by_text("That run is gone")).to_be_visible()
+        blocker.goto(closed.replace(server.url, restarted.url))
+        expect(blocker.locator(".scores")).to_contain_text("SVD (epochs=201)")
+        blocker.get_by_role("button", name="Saved").click()
+        expect(blocker.get_by_role("button", name="Open")).to_have_count(1)
+        settle(blocker)
+        blocker.get_by_role("button", name="Delete").click()
+        expect(blocker.get_by_text("Each comparison that you run is saved here")).to_be_visible()
+        assert not saved()
+
+
+def test_the_report_draws_its_charts_offline(browser, tmp_path):
+    comparison = cfviz.compare(cfviz.load_example("film-club"), ["svd"], folds=2)
+    (file := tmp_path / "report.html").write_text(html_report(comparison, "Club"), encoding="utf-8")
+    with browser.new_context(offline=True) as context:
+        page, problems, requests = context.new_page(), [], []
+        page.on("pageerror", lambda error: problems.append(error))
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(file.as_uri())
+        expect(page.locator(".js-plotly-plot")).to_have_count(11)
+        assert not problems and [url for url in requests if url[:5] != "data:"] == [file.as_uri()]

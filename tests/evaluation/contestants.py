@@ -1,0 +1,64 @@
+"""Models that misbehave, in a module that other processes can import."""
+
+import os
+import time
+from pathlib import Path
+from typing import ClassVar
+
+import numpy as np
+
+from cfviz.models.baselines import Bias
+
+
+class Broken(Bias):
+    name, title = "broken", "Broken <b>*model*</b>"
+
+    def _fit(self, on_epoch):
+        raise KeyError("oops")
+
+
+class NotANumber(Bias):
+    name = title = "not-a-number"
+
+    def score_pairs(self, users, items):
+        return super().score_pairs(users, items)._replace(values=np.full(len(users), np.nan))
+
+
+class Crashes(Bias):
+    name = title = "crashes"
+    holds_gil = True
+
+    def _fit(self, on_epoch):
+        os._exit(1)
+
+
+class Endless(Bias):
+    name = title = "endless"
+
+    def _fit(self, on_epoch):
+        for epoch in range(6000):
+            time.sleep(0.01)
+            on_epoch(epoch, self)
+
+
+class Deaf(Bias):
+    """Reports no epoch, as Surprise's models do not, and leaves its process id in a folder."""
+
+    name = title = "deaf"
+    holds_gil = True
+
+    def _fit(self, on_epoch):
+        Path(os.environ["PID_FOLDER"], str(os.getpid())).touch()
+        time.sleep(120)
+
+
+class Spy(Bias):
+    name = title = "spy"
+    seen: ClassVar[list] = []
+
+    def _fit(self, on_epoch):
+        self.seen.append(self.train)
+        super()._fit(on_epoch)
+
+
+ALL = (Broken, NotANumber, Crashes, Endless, Deaf, Spy)

@@ -1,0 +1,123 @@
+import subprocess
+import sys
+import threading
+from dataclasses import replace
+
+import numpy as np
+import psutil
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pandas.testing import assert_frame_equal
+
+import cfviz
+from cfviz import Ratings
+from cfviz.evaluation.breakdowns import GROUPINGS, breakdowns, overlap
+from cfviz.evaluation.comparison import DEFAULT_MODELS
+from cfviz.evaluation.progress import Cancelled, Progress
+from cfviz.evaluation.verdict import verdicts
+from cfviz.paths import APP_ROOT
+from tests.evaluation.helpers import numbers, same_scores, until
+
+
+def test_any_number_of_workers_gives_the_same_numbers(club, compared):
+    for workers in (1, 5):
+        progress = Progress()
+        again = cfviz.compare(club, workers=workers, progress=progress)
+        assert_frame_equal(numbers(again), numbers(compared), check_exact=True)
+        assert progress.done == progress.total == 45
+    assert list(compared.table().index) == list(DEFAULT_MODELS)
+
+
+def test_only_the_rows_count_and_not_how_labels_are_numbered(club, compared):
+    backwards = replace(
+        club,
+        user_labels=club.user_labels[::-1].insert(club.n_users, "Nobody"),
+        users=club.n_users - 1 - club.users,
+    )
+    same_scores(cfviz.compare(backwards, ["als"])["als"], compared["als"])
+
+
+def test_one_failing_model_does_not_stop_the_rest(club, compared, odd_models):
+    failing = {
+        "broken": "KeyError",
+        "not-a-number": "finite",
+        "svd:learning_rate=50": "learning_rate=50",
+        "crashes": "process died",
+    }
+    comparison = cfviz.compare(club, [*failing, "surprise-svd", "nmf"], folds=2)
+    for spec, why in failing.items():
+        assert why in comparison[spec].error and not comparison[spec].folds
+    assert len(comparison.scored) == 4
+    ours = cfviz.compare(club, ["svd"], folds=2)["svd"]
+    same_scores(comparison["surprise-svd"], ours)
+
+
+def test_a_model_that_cannot_fit_is_refused_before_any_work():
+    wide = Ratings.from_rows(range(20_000), range(20_000), np.full(20_000, 3))
+    progress = Progress()
+    comparison = cfviz.compare(wide, ["surprise-knn"], progress=progress)
+    assert "Filter the data" in comparison["surprise-knn"].error
+    assert progress.total == 10  # the baselines' folds alone
+
+
+def test_cancel_stops_a_fit_between_epochs(club, odd_models):
+    progress = Progress(lambda _: threading.Timer(0.05, progress.cancel).start())
+    with pytest.raises(Cancelled):
+        cfviz.compare(club, ["endless"], progress=progress)
+    assert progress.done == 0
+
+
+def gone(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_cancel_kills_the_process_of_a_model_that_holds_the_gil(
+    club, odd_models, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("PID_FOLDER", str(tmp_path))
+    progress = Progress()
+    threading.Thread(
+        target=lambda: until(lambda: any(tmp_path.iterdir())) and progress.cancel()
+    ).start()
+    with pytest.raises(Cancelled):
+        cfviz.compare(club, ["deaf"], progress=progress, workers=1)
+    (started,) = tmp_path.iterdir()
+    assert gone(int(started.name))
+
+
+def test_a_worker_process_ends_when_its_parent_is_killed(tmp_path, monkeypatch):
+    monkeypatch.setenv("PID_FOLDER", str(tmp_path))
+    script = (
+        "import cfviz, tests.evaluation.contestants as odd; cfviz.register(odd.Deaf); "
+        "cfviz.compare(cfviz.load_example('one-gap'), ['deaf'], workers=1)"
+    )
+    parent = subprocess.Popen(
+        [sys.executable, "-c", script], cwd=APP_ROOT, stderr=subprocess.DEVNULL
+    )
+    try:
+        (started,) = until(lambda: list(tmp_path.iterdir()))
+    finally:
+        parent.kill()
+        parent.wait()
+    until(lambda: gone(int(started.name)))
+
+
+cells = st.tuples(st.integers(0, 3), st.integers(0, 3))
+
+
+@settings(max_examples=25)
+@given(st.dictionaries(cells, st.sampled_from([-10, 0, 10]), min_size=2), st.booleans())
+def test_degenerate_matrices_end_in_numbers_or_reasons(rated, implicit):
+    values = None if implicit else list(rated.values())
+    ratings = Ratings.from_rows(*zip(*rated, strict=True), values)
+    comparison = cfviz.compare(ratings, ["user-knn", "item-knn", "svd", "ease"], folds=2, workers=1)
+    assert len(comparison.scored) == len(comparison.results)
+    assert not np.isinf(comparison.table()).any(axis=None)
+    assert all(said.outcome == "none" for said in verdicts(comparison))
+    for grouping in GROUPINGS:
+        assert all(np.isfinite(one.values).all() for one in breakdowns(comparison, grouping))
+    assert not (overlap(comparison)[1] > 1).any()

@@ -1,0 +1,106 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import stats
+
+import cfviz
+from cfviz import Ratings
+from cfviz.evaluation.folds import Folds, as_in_a_file
+from cfviz.evaluation.protocol import Protocol
+from cfviz.evaluation.results import Result
+from cfviz.evaluation.scoring import evaluate, score
+from cfviz.evaluation.significance import leads, paired
+from cfviz.evaluation.verdict import verdict, verdicts
+
+
+def test_with_equal_weights_it_is_scipys_paired_t_test(club):
+    comparison = cfviz.compare(club, ["als", "bpr"], split="holdout")
+    fold = Folds(as_in_a_file(club), comparison.protocol)[0]
+    better, worse = comparison.ranked("ndcg")[:2]
+    samples = []
+    for result in (better, worse):
+        parts, weights = evaluate(fold, cfviz.Spec.parse(result.spec)).by_user["ranking"]
+        samples.append(parts[weights > 0] / weights[weights > 0])
+    expected, lead = stats.ttest_rel(*samples), paired(better, worse, "ranking")
+    assert lead.p == pytest.approx(expected.pvalue)
+    assert (lead.low, lead.high) == pytest.approx(expected.confidence_interval())
+    assert leads(comparison, "ranking")[0].p >= lead.p
+
+
+def test_the_rmse_interval_agrees_with_a_bootstrap_over_users(club):
+    comparison, folds = cfviz.compare(club, ["svd"]), Folds(as_in_a_file(club), Protocol())
+    totals = np.zeros((3, club.n_users))
+    for fold in map(folds.__getitem__, range(5)):
+        test = fold.test
+        totals[2] += test.counts("user")
+        for row, spec in enumerate(("svd", "bias")):
+            scores = cfviz.fit(spec, fold.train).score_pairs(test.users, test.items).values
+            np.add.at(totals[row], test.users, (club.scale.clip(scores) - test.values) ** 2)
+    drawn = totals[:, np.random.default_rng(0).integers(club.n_users, size=(4000, club.n_users))]
+    svd, bias = np.sqrt(drawn[:2].sum(axis=2) / drawn[2].sum(axis=1))
+    (lead,) = leads(comparison, "ratings")
+    low, high = np.quantile(bias - svd, [0.025, 0.975])
+    assert (lead.low, lead.high) == pytest.approx((low, high), abs=0.1 * (high - low))
+
+
+def test_equal_models_are_seldom_told_apart(club):
+    fold, spec = Folds(club, Protocol())[0], cfviz.Spec.parse("random")
+    results = [
+        Result.of(spec, [score(fold, spec.build(seed).fit(fold.train))]) for seed in range(400)
+    ]
+    for task in ("ratings", "ranking"):
+        alarms = [paired(*results[at : at + 2], task).real for at in range(0, 400, 2)]
+        assert 0.01 <= np.mean(alarms) <= 0.1
+
+
+def test_it_names_the_leader_and_its_lead_over_the_baseline(compared):
+    for said, metric, baseline in zip(
+        verdicts(compared), ("rmse", "ndcg"), ("bias", "popular"), strict=True
+    ):
+        scores = compared.table()[metric]
+        best = scores.idxmin() if metric == "rmse" else scores.idxmax()
+        assert said.leader.spec == best and said.leader.label in said.headline
+        assert f"by {abs(scores[best] - scores[baseline]):.4f}" in said.detail
+        assert "more than noise" in said.detail
+
+
+def test_a_small_lead_could_be_noise_and_no_lead_is_a_tie(club):
+    close = verdict(cfviz.compare(club, ["nmf", "nmf:factors=16"]), "ratings")
+    assert close.outcome == "close" and "could be noise" in close.detail
+    same = cfviz.compare(club, ["user-knn:k=1000", "user-knn:k=2000"])
+    assert "scores the same" in verdict(same, "ratings").detail
+    alone = replace(same, results=same.results[:2])
+    assert verdict(alone, "ratings").headline == "The models tie."
+
+
+def test_it_says_when_nothing_beats_the_baseline(club):
+    for said in verdicts(cfviz.compare(club, ["random"])):
+        assert said.headline.startswith("No model beats the baseline")
+
+
+@pytest.mark.parametrize("example", ["five-friends", "harsh-rater", "one-gap"])
+def test_a_tiny_matrix_cannot_tell(example):
+    for said in verdicts(cfviz.compare(cfviz.load_example(example))):
+        assert said.headline == "The data cannot tell." and said.leader is None
+
+
+def test_unseen_users_replace_the_verdict(club):
+    by_user = club.take(np.argsort(club.users, kind="stable"))
+    comparison = cfviz.compare(by_user, ["svd"], split="blocks")
+    assert comparison.share("unseen_users") > 0.9
+    for said in verdicts(comparison):
+        assert "unseen" in said.headline and said.leader is None
+
+
+def test_implicit_data_has_a_ranking_verdict_only():
+    comparison = cfviz.compare(cfviz.load_example("clicks"), ["als", "svd"])
+    ratings, ranking = verdicts(comparison)
+    assert "rmse" not in comparison.metrics and ratings.outcome == "none"
+    assert ranking.leader.spec == "als"
+
+
+def test_nothing_relevant_is_said_and_not_scored_as_zero():
+    comparison = cfviz.compare(Ratings.from_rows("aabbc", "xyxyx", [1, 2, 3, 2, 1]), ["svd"])
+    assert "ndcg" not in comparison.metrics
+    assert "Lower the threshold" in verdict(comparison, "ranking").detail
