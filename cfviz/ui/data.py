@@ -50,8 +50,18 @@ def workspace() -> Workspace:
     return visit.workspace
 
 
+@st.fragment(run_every=24 * 3600)
+def _rerun_on_reconnecting() -> None:
+    """A browser reruns a page that has a timer when it reconnects.
+
+    Without that, the first edit after a restart would reach a server that knows no grid.
+    """
+
+
 def open_linked() -> None:
     """Open what the link names, and say so if it is not saved."""
+    with st.sidebar:
+        _rerun_on_reconnecting()
     if reason := workspace().version.unsaved:
         st.warning(
             f"**This data is not saved.** {md(reason)} You can go on working, but a restart would "

@@ -1,5 +1,6 @@
+import re
 from contextlib import contextmanager
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
@@ -36,7 +37,7 @@ class Answers:
         self.waiting = None
 
 
-def click_alices_first_rating(page):
+def click_the_first_rating(page):
     grid = page.get_by_test_id("data-grid-canvas")
     expect(grid.get_by_test_id("glide-cell-1-0")).to_be_attached()
     box = grid.bounding_box()
@@ -74,7 +75,7 @@ def test_quick_edits_a_pasted_block_and_a_widened_scale_all_count(visit):
     page.reload()
     settle(page)
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
-    click_alices_first_rating(page)
+    click_the_first_rating(page)
     with answers.held_back():
         type_down(page, "1")
         answers.wait_for(page, b"This data is saved")
@@ -108,15 +109,26 @@ def test_an_upload_outlasts_a_killed_server_and_only_its_browser_lists_it(visit,
         upload(page, LONG)
         page.get_by_role("link", name="See similarities").click()
         page.wait_for_url("**/similarity?*data=*")
-        (saved,) = parse_qs(urlsplit(page.url).query)["data"]
+        page.get_by_test_id("stSidebarNav").get_by_text("Data").click()
+        page.get_by_role("tab", name="Matrix").click()
+        page.wait_for_url("**/data?*tab=matrix*")
+        settle(page)
+        old_grid = page.locator(".stElementContainer:has(.stDataFrame)").get_attribute("class")
 
     with serving(tmp_path, urlsplit(server.url).port):
+        # The open page reconnects, and its first edit counts.
+        expect(page.locator(".stElementContainer:has(.stDataFrame)")).not_to_have_class(old_grid)
+        settle(page)
+        click_the_first_rating(page)
+        page.keyboard.press("Delete")
+        expect(page.get_by_text("2 of 4 cells")).to_be_visible()
+
         page.goto(f"{server.url}/data")
         picker = page.get_by_role("combobox", name="Data set")
         picker.click()
         page.get_by_role("option", name="mine.csv").click()
-        expect(page.get_by_text("2 users × 2 items, ratings 1 to 5")).to_be_visible()
-        page.wait_for_url(f"**data={saved}*")
+        expect(page.get_by_text("2 of 4 cells")).to_be_visible()
+        page.wait_for_url(re.compile("data=[0-9a-f]{32}"))
         (token,) = (c for c in page.context.cookies() if c["name"] == "cfviz_owner")
         assert token["httpOnly"] and token["value"] not in page.url + page.content()
 

@@ -55,7 +55,7 @@ def test_an_upload_shows_what_was_understood_and_where_to_go(open_page, folder):
     app = upload(open_page("data"), LONG, "*mine*.csv")
     assert "3 users × 2 items, ratings 1 to 5" in text(app)
     assert md("*mine*.csv") in app.markdown[0].value
-    assert "Ana, Bo, Cy" in text(app) and 'items from "film"' in text(app)
+    assert "Ana · Bo · Cy" in text(app) and 'items from "film"' in text(app)
     assert "line" in text(app), "the repeat is reported"
     assert "Compare models" in [link.value for link in app.page_link]
     assert Store(folder).open(app.query_params["data"]).ratings == current(app)

@@ -85,7 +85,7 @@ def _search(ratings: Ratings, grid: Draft) -> None:
         users, items = grid.window.cells.shape
         st.caption(
             f"Showing {users:,} of {ratings.n_users:,} users and {items:,} of "
-            f"{ratings.n_items:,} items, the most active first."
+            f"{ratings.n_items:,} items. Search for the rest."
         )
 
 

@@ -98,7 +98,8 @@ def show(guesses: Guesses, reread: Callable[[ReadOptions], None]) -> None:
             ),
         )
 
-    with st.grid(5, min_column_width=170, gap="xsmall"):
+    grid = st.grid(5, min_column_width=170, gap="xsmall", dense=True)
+    with grid:
         if len(guesses.sheets) > 1:
             choose("sheet", "Sheet or file", {name: name for name in guesses.sheets})
         for name in ("layout", "header"):
@@ -109,7 +110,8 @@ def show(guesses: Guesses, reread: Callable[[ReadOptions], None]) -> None:
             choose("items_in_rows", *_CHOICES["items_in_rows"])
             choose("user", "Column of names", optional, typed)
             left_out = [name for name in used.ignore or () if name in columns]
-            st.multiselect("Columns to leave out", columns, **bound("ignore", left_out, tuple))
+            wider = grid.cell(column_span=2)
+            wider.multiselect("Columns to leave out", columns, **bound("ignore", left_out, tuple))
         else:
             for role in _ROLES:
                 listed = columns if role in ("user", "item") else optional

@@ -57,10 +57,10 @@ def _paste() -> None:
 def _blank() -> None:
     with st.form("blank", border=False):
         left, right = st.columns(2)
-        users = left.number_input("Users", 1, SIZE["user"], 5, required=True)
-        items = right.number_input("Items", 1, SIZE["item"], 5, required=True)
-        low = left.number_input("Lowest rating", value=1.0, step=1.0, format="%g", required=True)
-        high = right.number_input("Highest rating", value=5.0, step=1.0, format="%g", required=True)
+        users = left.number_input("Users", 1, SIZE["user"], 5)
+        items = right.number_input("Items", 1, SIZE["item"], 5)
+        low = left.number_input("Lowest rating", value=1.0, step=1.0, format="%g")
+        high = right.number_input("Highest rating", value=5.0, step=1.0, format="%g")
         if st.form_submit_button("Create", type="primary"):
             try:
                 _begin(edits.blank(users, items, Scale(low, high)), "My matrix")
@@ -76,7 +76,7 @@ def _simulate() -> None:
         films = st.slider("Films", 5, FILMS, FILMS)
         percent = st.slider("Cells rated", 1, 100, 20, format="%d%%")
         noise = st.slider("Noise, in stars", 0.0, 2.0, 0.5, step=0.1)
-        seed = st.number_input("Seed", 0, required=True)
+        seed = st.number_input("Seed", 0)
         if st.form_submit_button("Simulate", type="primary"):
             club = film_club(viewers, films, percent / 100, noise, seed)
             note = f"Simulated from seed {seed}, with {noise:g} stars of noise."

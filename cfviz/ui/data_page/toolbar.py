@@ -110,11 +110,11 @@ def _filters(ratings: Ratings) -> None:
 
     with _row("minimums", clear=False):
         for axis in SIZE:
-            st.number_input(f"Minimum per {axis}", 0, value=2, key=f"per-{axis}", required=True)
+            st.number_input(f"Minimum per {axis}", 0, value=2, key=f"per-{axis}")
         st.form_submit_button("Filter", on_click=_editing(keep, "per-user", "per-item"))
     with _row("sample", clear=False):
         half, key = max(ratings.n_users // 2, 1), f"sample-of-{ratings.n_users}"
-        st.number_input("Users to keep, at random", 1, value=half, key=key, required=True)
+        st.number_input("Users to keep, at random", 1, value=half, key=key)
         st.form_submit_button("Sample", on_click=_editing(sample, key))
 
 
@@ -134,7 +134,7 @@ def _scale(ratings: Ratings, last_step: str | None) -> None:
         keys = [f"{label}-of-{ratings.scale}" for label in ends]
         with _row("scale", clear=False):
             for key, (label, end) in zip(keys, ends.items(), strict=True):
-                st.number_input(label, value=end, step=1.0, format="%g", key=key, required=True)
+                st.number_input(label, value=end, step=1.0, format="%g", key=key)
             st.form_submit_button("Set scale", on_click=_editing(rescale, *keys))
     fixed = ratings.implicit and last_step != _TO_IMPLICIT
     st.toggle(_TO_IMPLICIT, disabled=fixed, **data.bound("implicit", ratings.implicit, switch))

@@ -51,4 +51,4 @@ def _notes() -> list[str]:
 
 def _sample(names: pd.Index) -> str:
     shown = [name if len(name) <= 30 else f"{name[:29]}…" for name in names[:_SAMPLE]]
-    return md(", ".join(shown) + ", …" * (len(names) > _SAMPLE))
+    return md(" · ".join(shown) + " · …" * (len(names) > _SAMPLE))

@@ -1,6 +1,7 @@
 """A file on its way in: its reading, and any question or refusal."""
 
 import copy
+import threading
 from dataclasses import dataclass, field
 
 import streamlit as st
@@ -24,6 +25,7 @@ class Upload:
     wanted: ReadOptions | None = field(default_factory=ReadOptions)  # None once it was tried
     failure: tuple[CfvizError, Guesses] | None = None
     readings: dict[str, Guesses] = field(default_factory=dict)  # by the id of the version
+    lock: threading.Lock = field(default_factory=threading.Lock)
 
     def ask_for(self, options: ReadOptions) -> None:
         self.wanted = options
@@ -32,7 +34,16 @@ class Upload:
         """A failure is shown until the visitor moves on to other data."""
         return self.failure if version_id == self.tried_on else None
 
-    def attempt(self, options: ReadOptions, workspace: Workspace) -> None:
+    def read_wanted(self, workspace: Workspace) -> None:
+        # A click during a long reading starts another run, which must wait and not read it too.
+        with self.lock:
+            if options := self.wanted:
+                self._attempt(options, workspace)
+                self.tried_on = workspace.version.id
+                if self.wanted is options:
+                    self.wanted = None
+
+    def _attempt(self, options: ReadOptions, workspace: Workspace) -> None:
         earlier = self.readings.get(workspace.version.origin)
         try:
             reading = read(self.content, options)
@@ -48,7 +59,6 @@ class Upload:
             else:
                 workspace.create(reading.ratings, self.name, notes)
             self.readings[workspace.version.id], self.failure = guessed, None
-        self.wanted, self.tried_on = None, workspace.version.id
 
 
 def begin(content: bytes, name: str) -> None:
@@ -64,7 +74,7 @@ def attend() -> None:
     upload: Upload | None = st.session_state.get("upload")
     if upload and upload.wanted:
         with st.spinner(f"Reading {md(upload.name)}"):
-            upload.attempt(upload.wanted, data.workspace())
+            upload.read_wanted(data.workspace())
         if not upload.failure:
             link.put(tab="source", find_user=None, find_item=None)
         st.rerun()
