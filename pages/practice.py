@@ -1,3 +1,32 @@
-from cfviz.ui import layout
+"""A question on a small matrix, the same for everyone who has the link."""
 
-layout.heading("Practice", "This page is not built yet.")
+import streamlit as st
+
+from cfviz.charts.question import marked_matrix
+from cfviz.teaching.practice import KINDS, LAST_SEED, make_question
+from cfviz.ui import cache, layout, link, practice
+
+layout.heading(
+    "Practice", "Work it out on paper, then check. This page's link opens the same question."
+)
+
+with layout.extra("question", horizontal=True, vertical_alignment="bottom"):
+    kind = link.buttons(
+        "Ask for", "kind", {key: one.title for key, one in KINDS.items()}, size="large"
+    )
+    seed = link.number("Question", "seed", 1, 0, LAST_SEED, st.number_input, width=170)
+    measure = link.choice("Similarity", "measure", practice.MEASURE_TITLES, width=250)
+question = cache.shared(make_question)(seed, kind, measure)
+
+matrix, work = st.columns([5, 6], gap="large")
+with matrix:
+    figure = marked_matrix(question.ratings, question.user, question.target)
+    layout.chart(figure, "practice-matrix", "The ratings that the question is about")
+with work:
+    st.subheader(question.text, anchor=False)
+    st.markdown(question.rules)
+    practice.answer_form(question)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        page, view = question.solution
+        link.page_link(page, "Open the worked solution", ":material/footprint:", **view)
+        st.button("Next question", on_click=link.put, kwargs={"seed": seed % LAST_SEED + 1})

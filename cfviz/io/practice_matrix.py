@@ -9,7 +9,7 @@ from cfviz.ratings import Ratings
 from cfviz.scale import Scale
 
 MATRICES = 10**9
-_USERS = ("Ana", "Ben", "Chloe", "Dev", "Elif")
+_USERS = ("Ana", "Ben", "Chloe", "Dev", "Emma")
 _ITEMS = ("Alien", "Brave", "Coco", "Dune", "Elf")
 
 
@@ -33,7 +33,7 @@ def practice_matrix(number: int) -> Ratings:
     random = np.random.RandomState(number)
     taste = random.permutation([-1.6, -0.8, 0, 0.8, 1.6])
     rows = []
-    for blank in random.permutation(len(_ITEMS)):
+    for blank in random.permutation(2 * len(_ITEMS))[: len(_USERS)] // 2:  # at most two a column
         agreement = random.choice([1, 1, 1, -1])
         while True:
             row = 3 + agreement * taste + random.normal(0, 0.7) + random.normal(0, 0.9, len(taste))
