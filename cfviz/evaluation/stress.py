@@ -1,0 +1,111 @@
+"""Stress experiments: each model is fitted and measured at every level of some hardship."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from cfviz.errors import CfvizError
+from cfviz.evaluation.progress import Progress, checkpoint
+from cfviz.evaluation.runner import run, workers_for
+from cfviz.evaluation.tasks import Failure, Task
+from cfviz.models import Model, Spec
+from cfviz.ratings import Ratings
+
+DEFAULT_MODELS = ("user-knn", "item-knn", "svd", "als")
+MOST_USERS = 1000  # whose lists are measured; past this, a sample
+
+
+class Experiment(ABC):
+    """Subclasses are frozen dataclasses, so that one can name its result in a cache."""
+
+    def contestants(self, specs: list[Spec], ratings: Ratings) -> list[Spec]:
+        """The chosen models, and those that they are to be seen beside."""
+        return specs
+
+    @abstractmethod
+    def levels(self, ratings: Ratings) -> list[int]:
+        """It refuses data that the experiment cannot be run on."""
+
+    @abstractmethod
+    def training_data(self, ratings: Ratings, level: int) -> Ratings: ...
+
+    @abstractmethod
+    def measure(self, model: Model, ratings: Ratings) -> dict[str, Any]:
+        """A fitted model's figures, by name. `ratings` is the data as it was."""
+
+    @abstractmethod
+    def conclusions(self, outcome: Outcome, ratings: Ratings) -> dict[str, str]:
+        """What the run showed, in plain text, by the name of the figure."""
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    levels: list[int]
+    figures: dict[Spec, list[dict[str, Any]]]  # at each level
+    failures: dict[Spec, str]
+
+    def curves(self, name: str) -> dict[Spec, np.ndarray]:
+        """One figure at each level, for the models that have it."""
+        having = {spec: found for spec, found in self.figures.items() if name in found[0]}
+        return {spec: np.array([one[name] for one in found]) for spec, found in having.items()}
+
+
+def stress(
+    experiment: Experiment,
+    ratings: Ratings,
+    models: Iterable[str | Spec] = DEFAULT_MODELS,
+    report: Progress | None = None,
+) -> Outcome:
+    """Run an experiment on copies of the data. One failing model does not stop the rest."""
+    require_ratings(ratings)
+    specs = list(dict.fromkeys(experiment.contestants([Spec.parse(m) for m in models], ratings)))
+    levels = experiment.levels(ratings)
+    tasks = [
+        Task(_trial, ratings, (experiment, spec, level), spec.label, spec.model.holds_gil)
+        for spec in specs
+        for level in levels
+    ]
+    finished = dict(run(tasks, report, workers_for(len(ratings))))
+    outcome = Outcome(levels, {}, {})
+    for number, spec in enumerate(specs):
+        found = [finished[number * len(levels) + place] for place in range(len(levels))]
+        if failed := [one for one in found if isinstance(one, Failure)]:
+            outcome.failures[spec] = failed[0].reason
+        else:
+            outcome.figures[spec] = found
+    return outcome
+
+
+def require_ratings(ratings: Ratings) -> None:
+    if len(ratings) == 0:
+        raise CfvizError("There are no ratings to experiment on yet. Add some on the Data page.")
+
+
+def _trial(ratings: Ratings, experiment: Experiment, spec: Spec, level: int) -> dict[str, Any]:
+    model = spec.build().fit(experiment.training_data(ratings, level), checkpoint)
+    checkpoint()
+    return experiment.measure(model, ratings)
+
+
+def list_length(ratings: Ratings) -> int:
+    """10, but at most a fifth of the items: a list that held them all would show nothing."""
+    return min(max(len(ratings.popular_items) // 5, 1), 10)
+
+
+def some(users: np.ndarray, most: int = MOST_USERS) -> np.ndarray:
+    """These users, or always the same random sample of them."""
+    return np.sort(np.random.default_rng(0).permutation(users)[:most])
+
+
+def listed(names: Iterable[str]) -> str:
+    """
+    >>> listed(["SVD"]), listed(["SVD", "ALS", "BPR"])
+    ('SVD', 'SVD, ALS and BPR')
+    """
+    *first, last = list(names) or ["none"]
+    return f"{', '.join(first)} and {last}" if first else last
