@@ -1,3 +1,21 @@
-from cfviz.ui import layout
+"""The lessons, each a link to its first step."""
 
-layout.heading("Lessons", "This page is not built yet.")
+import streamlit as st
+
+from cfviz.teaching.lessons import all_lessons
+from cfviz.ui import layout
+from cfviz.ui.cards import link_card
+from cfviz.ui.text import md
+
+layout.heading(
+    "Lessons", "Each takes a few steps through the real pages, where you can still change anything."
+)
+
+lessons, problems = all_lessons()
+for problem in problems:
+    st.warning(md(problem), icon=":material/info:")
+
+with st.grid(3, gap="xsmall", min_column_width=280):
+    for number, lesson in enumerate(lessons, 1):
+        title, page = md(f"{number}. {lesson.title}"), lesson.steps[0].view.page
+        link_card(str(number), page, title, md(lesson.about), lesson.link(1))

@@ -13,8 +13,10 @@ from cfviz.errors import CfvizError
 from cfviz.ui import data, layout, link
 from cfviz.ui.text import md
 
-_STYLE = Path(__file__).with_name("style.css").read_text(encoding="utf-8")
-_PRESENTING_STYLE = Path(__file__).with_name("presenting.css").read_text(encoding="utf-8")
+_STYLE, _PRESENTING_STYLE, _HISTORY = (
+    Path(__file__).with_name(name).read_text(encoding="utf-8")
+    for name in ("style.css", "presenting.css", "history.js")
+)
 
 
 def run(pages: Sequence[tuple[str, str, str]]) -> None:
@@ -34,8 +36,13 @@ def run(pages: Sequence[tuple[str, str, str]]) -> None:
             data.open_linked()
         with st.sidebar:
             data.sidebar()
-        with st.container(key="presentation-switch"):
+        with st.container(key="presentation-switch", gap=None):
             link.toggle("Present", "present")
+            st.html(f"<script>{_HISTORY}</script>", unsafe_allow_javascript=True)
+        if link.get("lesson"):
+            from cfviz.ui import lesson  # it needs the models, which the first page does not
+
+            lesson.banner()
         page.run()
     except CfvizError as refusal:
         show_error(refusal)

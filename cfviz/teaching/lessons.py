@@ -1,0 +1,111 @@
+"""Lessons: TOML files of steps, each a few words and a view of one of the app's pages."""
+
+import os
+import re
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cfviz.errors import CfvizError
+from cfviz.io.examples import DEFAULT_EXAMPLE
+from cfviz.paths import APP_ROOT, BUNDLED_DATA
+from cfviz.teaching.placeholders import placeholders_in
+from cfviz.teaching.view import View
+
+FOLDER_VARIABLE = "CFVIZ_LESSONS"
+_RESERVED = ("lesson", "at", "present")  # link parameters that are the visitor's to set
+
+
+@dataclass(frozen=True)
+class Step:
+    text: str  # Markdown, with placeholders
+    view: View
+
+
+@dataclass(frozen=True)
+class Lesson:
+    key: str
+    title: str
+    about: str
+    steps: tuple[Step, ...]
+
+    def link(self, at: int) -> dict[str, object]:
+        """The link parameters that open a step, counted from 1, on its page."""
+        return {**dict(self.steps[at - 1].view.parameters), "lesson": self.key, "at": at}
+
+
+def lesson_files() -> dict[str, Path]:
+    """By key, which is a file's name less any leading number. A teacher's own come last."""
+    folders = [BUNDLED_DATA / "lessons"]
+    if own := os.environ.get(FOLDER_VARIABLE):
+        folders.append(Path(own).expanduser())
+    files = (file for folder in folders for file in sorted(folder.glob("*.toml")))
+    return {re.sub(r"^\d+-", "", file.stem): file for file in files}
+
+
+def all_lessons() -> tuple[list[Lesson], list[str]]:
+    """The lessons that can be read, and what is wrong with the others."""
+    lessons, problems = [], []
+    if (own := os.environ.get(FOLDER_VARIABLE)) and not Path(own).expanduser().is_dir():
+        problems.append(f"{FOLDER_VARIABLE} does not name a folder, so it adds no lessons.")
+    for key in lesson_files():
+        try:
+            lessons.append(load_lesson(key))
+        except CfvizError as problem:
+            problems.append(str(problem))
+    return lessons, problems
+
+
+def load_lesson(key: str) -> Lesson:
+    """Read afresh each time, so that a teacher sees an edit without a restart."""
+    file = lesson_files().get(key)
+    if file is None:
+        raise CfvizError("There is no such lesson. The Lessons page lists them.")
+    try:
+        return _lesson(key, tomllib.loads(file.read_text(encoding="utf-8-sig")))
+    except OSError as error:
+        raise CfvizError(f"The lesson {file.name} cannot be read: {error.strerror}.") from error
+    except ValueError as error:
+        raise CfvizError(f"The lesson {file.name} cannot be read. {error}") from error
+
+
+def _lesson(key: str, written: dict[str, Any]) -> Lesson:
+    title, about, tables = written.get("title"), written.get("about", ""), written.get("steps")
+    if not (isinstance(title, str) and isinstance(about, str)):
+        raise CfvizError('It needs title = "...", and may have about = "...".')
+    if not (tables and isinstance(tables, list) and all(isinstance(t, dict) for t in tables)):
+        raise CfvizError("It needs one [[steps]] table or more.")
+    if unknown := written.keys() - {"title", "about", "steps"}:
+        raise CfvizError(f'"{min(unknown)}" belongs in a [[steps]] table, if anywhere.')
+    steps: list[Step] = []
+    for at, table in enumerate(tables, 1):
+        try:
+            steps.append(_step(dict(table), steps[-1].view if steps else None))
+        except CfvizError as error:
+            raise CfvizError(f"Step {at}: {error}") from error
+    return Lesson(key, title, about, tuple(steps))
+
+
+def _step(table: dict[str, Any], before: View | None) -> Step:
+    """A step that names a page keeps only the data of the one before; any other changes it."""
+    text, page = table.pop("text", None), table.pop("page", None)
+    if not isinstance(text, str):
+        raise CfvizError('It needs text = "...".')
+    placeholders_in(text)
+    if page is not None or before is None:
+        pages = sorted(script.stem for script in (APP_ROOT / "pages").glob("*.py"))
+        if page not in pages:
+            raise CfvizError(f"Its page must be one of {', '.join(pages)}.")
+        before = View(page, (("data", before.all("data") if before else (DEFAULT_EXAMPLE,)),))
+    changes = {name: _values(name, value) for name, value in table.items()}
+    return Step(" ".join(text.split()), before.changed(changes))
+
+
+def _values(name: str, given: object) -> tuple[str, ...]:
+    values = given if isinstance(given, list) else [given]
+    if name in _RESERVED:
+        raise CfvizError(f"A step cannot set {name}.")
+    if not values or not all(isinstance(value, str | int | float) for value in values):
+        raise CfvizError(f"{name} must be text, a number or a list of them.")
+    return tuple(str(int(value) if isinstance(value, bool) else value) for value in values)

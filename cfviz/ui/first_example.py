@@ -1,0 +1,80 @@
+"""The start page's example. It is drawn at once, and its number follows the models' start."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, cast
+
+import streamlit as st
+
+from cfviz import warm_up
+from cfviz.charts.question import marked_matrix
+from cfviz.io.examples import load_example
+from cfviz.ui import cache, layout, link
+
+if TYPE_CHECKING:
+    from cfviz.models.knn import KNNExplanation
+
+_DATA, _MODEL = "five-friends", "user-knn:k=2,similarity=pearson,beta=0"
+
+
+def show() -> None:
+    ratings = load_example(_DATA)
+    user = link.parsed("user", link.one_of(ratings.user_labels), "Eve")
+    item = link.parsed("item", link.one_of(ratings.item_labels), "Item5")
+    if (rating := ratings.rating(user, item)) is not None:
+        answer, headline = f"{rating:g}", f"{user} gave {item} a {rating:g}."
+        reason = "That one is known. The job is to predict the blanks."
+    elif warm_up.ready.is_set():
+        explanation = _explain(user, item)
+        answer = f"{explanation.prediction:.1f}"
+        headline, reason = f"{user} would give {item} about {answer}.", _reason(explanation)
+    else:
+        answer, headline = "?", f"What would {user} give {item}?"
+        reason = "The models are starting, and the answer will appear here."
+        _rerun_when_ready()
+
+    def choose(cell: int) -> None:
+        row, column = divmod(cell, ratings.n_items)
+        link.put(user=ratings.user_labels[row], item=ratings.item_labels[column])
+
+    matrix, words = st.columns(2, gap="large", vertical_alignment="center")
+    with matrix:
+        figure = marked_matrix(ratings, user, item, answer, clickable=True)
+        layout.chart(figure, "start-matrix", "Five friends' ratings of five items", choose)
+    with words:
+        st.header(headline, anchor=False)
+        st.markdown(f"{reason} Click any blank to predict it.")
+        view = {"data": _DATA, "model": _MODEL, "user": user, "item": item, "step": "all"}
+        st.button(
+            "See it worked out",
+            type="primary",
+            on_click=link.go,
+            args=("walkthrough",),
+            kwargs=view,
+        )
+
+
+@st.fragment(run_every=0.5)
+def _rerun_when_ready() -> None:
+    if warm_up.ready.is_set():
+        st.rerun()
+
+
+@cache.shared
+def _explain(user: str, item: str) -> KNNExplanation:
+    from cfviz.models import fit  # takes seconds the first time, which the page must not wait for
+
+    return cast("KNNExplanation", fit(_MODEL, load_example(_DATA)).explain(user, item))
+
+
+def _reason(explanation: KNNExplanation) -> str:
+    user, neighbors = explanation.user, explanation.neighbors
+    if neighbors.empty:
+        return f"No one who rated it agrees with {user}, so this is just {user}'s mean rating."
+    shift = explanation.score - explanation.base
+    who = " and ".join(neighbors["name"]) + (" rate" if len(neighbors) > 1 else " rates")
+    return (
+        f"{who} much as {user} does, and gave it {abs(shift):.1f} "
+        f"{'more' if shift >= 0 else 'less'} than they usually give. {user} usually gives "
+        f"{explanation.base:.1f}."
+    )
