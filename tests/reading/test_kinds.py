@@ -173,6 +173,11 @@ def test_matrices_of_numbers_alone(density, header, index, values):
     assert ratings.item_labels[1] == ("9" if header else "Item 2")
 
 
+def test_a_leading_count_column_that_looks_like_ratings():
+    rows = [[sum(v != 99 for v in row), *row] for _, *row in filled(99)]
+    assert read(text(rows), ReadOptions(missing=99)).ratings.values.tolist() == [r[2] for r in LONG]
+
+
 def test_a_leading_count_column():
     frame = matrix(values=np.arange(-9.5, 10, 0.37).round(2), items=30)
     data = pd.concat([frame.count(axis=1), frame.fillna(99)], axis=1)

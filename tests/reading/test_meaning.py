@@ -73,6 +73,7 @@ def test_zero_beside_blanks_is_a_rating():
     reading = read(b",a,b,c\nx,0,,5\ny,2,3,\n")
     assert reading.ratings.rating("x", "a") == 0
     assert "line 2" in reading.notes[0]
+    assert options_offered(b",a,b,c\nx,0,0,5\ny,2,0,\n")[0] == "--missing 0"
 
 
 def test_values_off_a_given_scale():
@@ -178,6 +179,12 @@ def test_times(written):
     times = read_ratings(dated(written, "")).times
     assert times[0] == pd.Timestamp("2026-03-14 15:04", tz="UTC").timestamp()
     assert np.isnan(times[1])
+
+
+def test_odd_times_keep_their_ratings():
+    reading = read(dated("9999-12-31", "0001-01-01", "2026-02-30", "soon"))
+    assert np.isnan(reading.ratings.times).tolist()[::2] == [False, True]
+    assert "lines" in reading.notes[0]
 
 
 def test_day_or_month_first_is_asked_only_if_it_changes_the_order():

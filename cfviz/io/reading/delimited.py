@@ -42,14 +42,14 @@ _OTHER_FORMATS = {
 
 
 def split_text(data: bytes) -> Table:
+    limits.check(max(data.count(b"\n"), data.count(b"\r")), "rows")
     if _EXPORT.match(data[:100_000]):
         return _split(_utf8(data), ",", literal=True)
     text = _utf8(data)
     for opening, what in _OTHER_FORMATS.items():
         if re.match(opening, text[:1000], re.IGNORECASE):
             raise CfvizError(f"The file is {what}, not a table. Save the ratings as CSV or xlsx.")
-    ends = [end.end() for end, _ in zip(re.finditer(rb"[^\r\n]+", text), range(200), strict=False)]
-    sample = text[: min(ends[-1] if ends else 0, 300_000)]
+    sample = b"".join(text[:300_000].lstrip().splitlines(keepends=True)[:200])
     present = [s for s in SEPARATORS if s[0].encode() in sample] or [","]
     return _split(text, max(present, key=lambda s: _fit(_split(sample, s))))
 
@@ -98,6 +98,9 @@ def _fit(table: Table) -> float:
 
 def _split(text: bytes, separator: str, literal: bool = False) -> Table:
     mark = separator.encode()
+    cells_in_all = sum(map(text.count, (b" ", b"\t") if separator == SPACES else (mark,)))
+    limits.check(cells_in_all, "cells")
+    limits.check(cells_in_all // (max(text.count(b"\n"), text.count(b"\r")) + 1), "columns")
 
     @cache
     def masked(cell: bytes) -> bytes:
@@ -109,8 +112,6 @@ def _split(text: bytes, separator: str, literal: bool = False) -> Table:
     text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if ending := re.search(rb"\n", text[len(text.rstrip(b"\n " + mark)) :]):
         text = text[: len(text) - len(ending.string) + ending.start()]  # empty rows at the end
-    limits.check(text.count(b"\n"), "rows")
-    limits.check(text.count(mark), "cells")
     lines = pc.split_pattern(pa.array([text], pa.large_binary()), b"\n").flatten()
     numbers = np.arange(1, len(lines) + 1, dtype=np.int32)
     if _MASKS[:1] in text:

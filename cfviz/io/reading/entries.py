@@ -24,7 +24,7 @@ class Entries:
     item_labels: pd.Index
     rows: pd.DataFrame  # user and item (places in the labels), value, line and perhaps time
     meaning: Meaning | None = None  # what the file calls its values
-    gaps: bool | None = None  # whether a matrix has unrated cells; None for a long table
+    gaps: int | None = None  # the unrated cells of a matrix; None for a long table
     titles: dict[str, str] = field(default_factory=dict)
     genres: dict[str, str] = field(default_factory=dict)
 

@@ -123,15 +123,17 @@ def _heads_by_shape(table: Table, options: ReadOptions) -> bool:
         return False
     if is_id(corner) or corner_role(corner, plainly=True):
         return True
-    if not corner:
-        return first.full and first.variety > 0.75 and (first.counter or not first.small)
+    if not corner and first.full and first.variety > 0.75 and (first.rising or not first.small):
+        return True
     # pandas numbers the columns that have no names, but user 0 may also rate item 1 with a 2.
     numbered = [corner, *cells] == [str(n) for n in range(len(body.columns))]
     if numbered and table.codes[0, first.index] not in first.codes:
         return True
     if (options.layout or guess_layout(body)) != "wide":
         return False
-    return _is_row_of_ids(table, np.array([column.index for column in table.columns[1:]]))
+    unnamed_rows = first.numeric and (first.small or not first.full)
+    columns = table.columns if unnamed_rows else table.columns[1:]
+    return _is_row_of_ids(table, np.array([column.index for column in columns]))
 
 
 def _is_row_of_ids(table: Table, columns: np.ndarray) -> bool:
@@ -141,9 +143,9 @@ def _is_row_of_ids(table: Table, columns: np.ndarray) -> bool:
     scale = Scale.holding(ratings[~np.isnan(ratings)])
     outside = ids != scale.clip(ids)
     rising = (np.diff(ids) > 0).all() and (ids % 1 == 0).all() and len(ids) > 2
-    if outside.mean() > 0.5 or (rising and (outside.any() or len(ids) > 5)):
+    if np.mean(outside & ~np.isnan(ids)) > 0.5 or (rising and (outside.any() or len(ids) > 5)):
         return True
-    if rising and ids[0] <= 2 and ids[-1] - ids[0] == len(ids) - 1:
+    if rising and (scale.high > 100 or (ids[0] <= 2 and ids[-1] - ids[0] == len(ids) - 1)):
         raise Question(
             f"Does {table.unit} {table.lines[0]} ({table.quoted_row(0)}) name the columns?",
             Answer("Yes, it is a header", {"header": True}),

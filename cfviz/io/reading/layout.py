@@ -76,17 +76,19 @@ def _alike(columns: list[Column]) -> bool:
 
 def _of_numbers_alone(columns: list[Column], timed: bool) -> Layout | None:
     first, *rest = columns
+    headed, small = bool(first.table.header), [column.small for column in columns]
     if len(rest) > 1 and first.variety == 1 and not first.small and _alike(rest):
         return "wide"
-    if sum(column.fractional for column in columns) > 1:
+    if sum(column.fractional for column in columns) > 1 or (len(rest) == 3 and _alike(columns)):
         return "wide"
-    if len(columns) == 4 and _alike(columns):
-        return "wide"
-    if not all(column.small for column in columns):
-        return "long"
+    if not all(small):
+        one_per_row = not any(small) and not timed and min(c.variety for c in columns[:2]) > 0.6
+        unsure = not all(column.full for column in columns) or (one_per_row and len(rest) > 1)
+        return None if unsure and (headed or not first.grouped) else "long"
     if first.fractional or not all(column.full for column in columns[:2]):
         return "wide"
     keyed = pair_variety(first, rest[0]) > 0.9
-    if first.table.header:
-        return None if keyed and first.grouped else "wide"
-    return "long" if timed or (keyed and (first.grouped or rest[0].grouped)) else None
+    if headed:
+        return None if keyed and (first.grouped or len(first.table) > 7) else "wide"
+    ordered = first.grouped and (np.diff(first.numbers) >= 0).all()
+    return "long" if timed or (keyed and (ordered or len(first.table) > 11)) else None

@@ -90,8 +90,7 @@ def _named_rating(table: Table, columns: list[Column]) -> Column | None:
         [c for c in numeric if not is_id(c.heading)], "count"
     )
     if len(named) > 1:
-        answers = (Answer(column.name, {"rating": column.name}) for column in named[:LISTED])
-        raise Question("Which column holds the ratings?", *answers)
+        raise _which_rating(named)
     # A column that is called the rating but holds none is refused, not taken for clicks.
     called = [n for n, h in enumerate(table.header) if words(h) in (("rating",), ("score",))]
     unusable = [Column(table, n) for n in called]
@@ -153,6 +152,8 @@ def _rating_by_cells(known: list[Column], columns: list[Column]) -> Column | Non
     keyed = pair_variety(first, second) > 0.9
     if third in numeric and keyed and (third.small or first.variety <= 0.5):
         return third
+    if third in numeric and keyed and second.small and third.numbers.max() <= 100:
+        raise _which_rating([second, third])
 
     def key_without(column: Column) -> float:
         return round(pair_variety(*[other for other in every if other != column][:2]), 1)
@@ -172,7 +173,7 @@ def _items_come_first(first: Column, second: Column) -> bool:
         raise Question(
             "Which column holds the users?",
             *(
-                Answer(f"{a.name} ({listing(a.sample()[:3])})", {"user": a.name, "item": b.name})
+                Answer(_with_examples(a), {"user": a.name, "item": b.name})
                 for a, b in ((first, second), (second, first))
             ),
         )
@@ -200,11 +201,16 @@ def _unnamed_rating(roles: Roles, columns: list[Column], notes: Notes) -> Column
     if not others and (only.small or not only.heading or words(only.heading) == ("value",)):
         notes.append(f"Took {quote(only.name)} for the ratings.")
         return only
-    raise Question(
-        "Which column holds the ratings or counts?",
-        *(Answer(column.name, {"rating": column.name}) for column in candidates[:LISTED]),
-        Answer("None: each row is one event", {"rating": NONE}),
-    )
+    raise _which_rating(candidates, Answer("None: each row is one event", {"rating": NONE}))
+
+
+def _which_rating(columns: list[Column], *others: Answer) -> Question:
+    answers = (Answer(_with_examples(c), {"rating": c.name}) for c in columns[:LISTED])
+    return Question("Which column holds the ratings or counts?", *answers, *others)
+
+
+def _with_examples(column: Column) -> str:
+    return f"{column.name} ({listing(column.sample()[:3])})"
 
 
 def _meaning(rating: Column | None) -> Meaning | None:

@@ -13,6 +13,7 @@ from cfviz.io.reading.table import Column, Table
 from cfviz.scale import Scale
 
 MARKERS = (-999, -99, -9, -1, 99, 999, 9999)
+JUDGED = 200_000  # cells
 
 
 def cells_of(table: Table, columns: list[Column]) -> pd.DataFrame:
@@ -27,16 +28,27 @@ def cells_of(table: Table, columns: list[Column]) -> pd.DataFrame:
     return pd.DataFrame(parts, copy=False)
 
 
+def _present(cells: pd.DataFrame) -> list[int]:
+    return np.flatnonzero(np.bincount(cells["column"], minlength=1)).tolist()
+
+
+def _first_rows(cells: pd.DataFrame) -> pd.DataFrame:
+    """The numbers in enough whole rows to judge the columns by."""
+    if len(cells) > JUDGED:
+        cells = cells[cells["row"] <= 50 + cells["row"].max() * (JUDGED / len(cells))]
+    return cells.dropna(subset="value")
+
+
 def summaries(cells: pd.DataFrame, headings: Sequence[str]) -> set[int]:
     """Columns that are named as summaries, or that stand at the edge and compute as one."""
-    cells = cells.dropna(subset="value")
-    present = np.flatnonzero(np.bincount(cells["column"], minlength=1)).tolist()
+    present = _present(cells)
     edges = {*present[:3], *present[-12:]}
     named = {n for n in edges if is_summary(headings[n])}
     if named:  # Max is a person, unless he stands beside a mean
         extremes = {n for n in edges if headings[n].casefold() in ("min", "max", "n")}
         named |= {n for n in extremes if n > min(named) > present[0]}
     rest = [n for n in present if n not in named]
+    cells = _first_rows(cells)
     others = cells[~cells["column"].isin(named)] if named else cells
     found = {n for n in named if not _is_ordinary(cells[cells["column"] == n], others)}
     if len(rest) > 2:
@@ -46,7 +58,7 @@ def summaries(cells: pd.DataFrame, headings: Sequence[str]) -> set[int]:
 
 def _is_ordinary(own: pd.DataFrame, others: pd.DataFrame) -> bool:
     """Whether a column holds ratings like the others', and no summary of them."""
-    if not own["value"].isin(others["value"].unique()).all():
+    if own.empty or not own["value"].isin(others["value"].unique()).all():
         return False
     stats = others.groupby("row")["value"].agg(["mean", "median", "sum", "size", "min", "max"])
     errors = stats.reindex(own["row"]).sub(own["value"].to_numpy(), axis=0).abs()
@@ -60,10 +72,10 @@ def _computes(cells: pd.DataFrame, column: int) -> bool:
     rows, values = cells["row"].to_numpy(), cells["value"].to_numpy()
     stated, at = values[own], rows[own]
     rows, values = rows[~own], values[~own]
-    odd = len(stated) >= 8 or not pd.Index(stated).isin(pd.unique(values)).all()
-    if len(stated) < 3 or np.ptp(stated) == 0 or not odd:
+    off_scale = not pd.Index(stated).isin(pd.unique(values)).all()
+    if len(stated) < 3 or (not off_scale and len(stated) < (5 if np.ptp(stated) else 8)):
         return False
-    uneven = (stated * 2 % 1 != 0).any()
+    uneven = (stated * 2 % 1 != 0).any() and np.ptp(stated) > 0
     for unrated in ((), MARKERS, (0, *MARKERS)):
         rated = ~np.isin(values, unrated)
         count = np.bincount(rows[rated], minlength=at.max() + 1)[at]
@@ -77,8 +89,8 @@ def _computes(cells: pd.DataFrame, column: int) -> bool:
 
 def traits(cells: pd.DataFrame, headings: Sequence[str]) -> set[int]:
     """Columns that describe the rows, going by their names or by a scale of their own."""
-    cells = cells.dropna(subset="value")
-    present = np.flatnonzero(np.bincount(cells["column"], minlength=1))
+    cells = _first_rows(cells)
+    present = _present(cells)
     edges = {*present[:12], *present[-12:]}
     named = {int(n) for n in edges if is_named(headings[n], "trait") or is_id(headings[n])}
     found = {n for n in named if is_personal(headings[n]) or words(headings[n])[-1:] == ("id",)}

@@ -47,7 +47,7 @@ def interpret(
             return interpret(entries, replace(options, missing=0.0), literal, notes)
         if marker is not None:
             raise _marker_question(marker, rows, options, notes)
-        if entries.gaps and 0 in tally.index and tally.index[0] == 0:
+        if entries.gaps and tally.index[0] == 0:
             where = notes.at(rows["line"][rows["value"] == 0])
             notes.append(f"Read 0 as a rating, since other cells are unrated: {where}.")
     if options.kind != "implicit" and not literal:
@@ -81,7 +81,7 @@ def _are_counts(tally: pd.Series, entries: Entries, options: ReadOptions, notes:
     return False
 
 
-def _possible_marker(tally: pd.Series, gaps: bool | None, scale: Scale | None) -> float | None:
+def _possible_marker(tally: pd.Series, gaps: int | None, scale: Scale | None) -> float | None:
     """A value that may well stand for "unrated"."""
     values = tally.index.to_numpy()
     if scale:
@@ -100,11 +100,11 @@ def _possible_marker(tally: pd.Series, gaps: bool | None, scale: Scale | None) -
     lone_negative = low < 0 <= values[1] and not -high <= low <= -high / 2
     if lone_negative or low < -max(5 * abs(values[1]), 2 * high, 10):
         return low
-    if 0 not in values or gaps:
-        return None
+    if 0 not in values or (gaps or 0) >= tally[0.0]:
+        return None  # the matrix has another way to say "unrated"
     zeros = tally[0.0] / tally.sum()
     if low < 0:
-        return 0.0 if gaps is False and zeros > 0.4 else None
+        return 0.0 if gaps is not None and zeros > 0.4 else None
     if high <= 5:
         return 0.0 if high > 1 or (zeros > 0.25 and len(values) > 2) else None
     # On a wider scale a few zeros are just ratings, but not a heap of them.
@@ -134,7 +134,7 @@ def _check_scale(
     """Ask about values that lie off the scale given, or far from all the rest."""
     scale = options.scale
     if scale is None:
-        if options.kind or (options.missing == NONE and _possible_marker(tally, True, None)):
+        if options.kind or (options.missing == NONE and _possible_marker(tally, len(rows), None)):
             return
         usual = Scale.holding([_quantile(tally, 0.1), _quantile(tally, 0.9)])
         strays = usual.high <= 10 and tally.index[-1] > 2 * max(usual.high, 5)

@@ -39,8 +39,7 @@ class Notes(list[str]):
 
     def at(self, lines: Any) -> str:
         """Where something is, as "line 6" or "lines 2, 9"."""
-        ordered = np.sort(lines, axis=None)
-        distinct = ordered[np.diff(ordered, prepend=-1) != 0]
+        distinct = np.flatnonzero(np.bincount(np.ravel(lines)))
         return f"{self.unit}{'s' * (len(distinct) > 1)} {listing(distinct, str)}"
 
     def left_out(self, lines: Any, noun: str, why: str) -> None:

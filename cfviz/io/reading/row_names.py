@@ -38,10 +38,9 @@ def _holds_ids(first: Column) -> bool:
         return False
     rest = table.numbers[table.codes[:200, first.index + 1 :]]
     top = np.abs(rest[~np.isnan(rest) & ~np.isin(rest, MARKERS)]).max(initial=0)
-    rising = bool((np.diff(first.numbers) > 0).all())
     if corner_role(first.heading, plainly=True) or (first.counter and not first.heading):
         return True
-    if rising and (len(table) > 7 or first.numbers[-1] > top):
+    if first.rising and (len(table) > 7 or (not first.heading and first.numbers[-1] > top)):
         return True
     beyond = np.mean(first.numbers > max(top, 10)) > 0.5 or (len(table) > 11 and top <= 10)
     cells = cells_of(table, table.columns)

@@ -190,11 +190,16 @@ class Column:
         return len(large) < len(self.numbers) and bool(np.isin(abs(large), (99, 999)).all())
 
     @cached_property
+    def rising(self) -> bool:
+        """Whether each row has a greater number than the last, as sorted ids have."""
+        return len(self.numbers) == len(self.table) and bool((np.diff(self.numbers) > 0).all())
+
+    @property
     def counter(self) -> bool:
         """Whether it only numbers the rows, from 0 or 1."""
         numbers = self.numbers
-        complete = len(numbers) == len(self.table) > 2
-        return complete and numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
+        steady = len(numbers) > 2 and self.rising and not self.fractional
+        return steady and numbers[0] in (0, 1) and bool(np.ptp(numbers) == len(numbers) - 1)
 
     @property
     def grouped(self) -> bool:

@@ -15,7 +15,6 @@ from cfviz.io.reading.notes import Notes, quote
 from cfviz.io.reading.options import Answer, Question
 from cfviz.io.reading.table import Column
 
-_EPOCH = pd.Timestamp(0, tz="UTC")
 _EPOCH_RANGE = (3e8, 4e9)  # 1979 to 2096
 _HOUR = r"(?:T|,?\s(?:at )?|^)(\d\d?):$"
 _AFTER_HOUR = (
@@ -113,8 +112,8 @@ def _days_and_clock(texts: pa.Array) -> tuple[np.ndarray, pd.Series, np.ndarray]
 
 
 def _seconds(texts: pd.Series, format: str) -> np.ndarray:
-    moments = pd.to_datetime(texts, format=format, errors="coerce", utc=True).dt.as_unit("us")
-    return (moments - _EPOCH).dt.total_seconds().to_numpy()
+    moments = pd.to_datetime(texts, format=format, errors="coerce", utc=True).dt.tz_localize(None)
+    return (moments.to_numpy("datetime64[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "s")
 
 
 def _settle(readings: dict[bool | None, np.ndarray], column: Column, notes: Notes) -> bool:

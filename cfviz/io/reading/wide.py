@@ -59,7 +59,7 @@ def read_wide(table: Table, options: ReadOptions, notes: Notes) -> tuple[Entries
         frame[noun] = merged[places]
     if flipped:
         frame = frame.sort_values("user", kind="stable")
-    gaps = len(frame) < len(down) * len(across)
+    gaps = len(down) * len(across) - len(frame)
     guesses = {"user": label.name if label else NONE, "ignore": ignored, "items_in_rows": flipped}
     return Entries(labels["user"], labels["item"], frame, gaps=gaps), options.filled(**guesses)
 
