@@ -1,7 +1,7 @@
 """How heavy work shares the machine: compiled kernels, BLAS threads and the memory budget."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
@@ -50,7 +50,7 @@ class _SerialBlas:
     def __call__(self) -> Iterator[None]:
         with self._lock:
             if self._callers == 0:
-                self._limiter = _thread_pools().limit(limits=1, user_api="blas")
+                self._limiter = _in_passing(_thread_pools().limit, limits=1, user_api="blas")
             self._callers += 1
         try:
             yield
@@ -58,7 +58,16 @@ class _SerialBlas:
             with self._lock:
                 self._callers -= 1
                 if self._callers == 0:
-                    self._limiter.restore_original_limits()
+                    _in_passing(self._limiter.restore_original_limits)
+
+
+def _in_passing(function: Callable[..., Any], **arguments: Any) -> Any:
+    """Call from a thread that then ends: while one that set a limit lives, no other can set it."""
+    results = []
+    thread = threading.Thread(target=lambda: results.append(function(**arguments)))
+    thread.start()
+    thread.join()
+    return results[0]
 
 
 @cache
