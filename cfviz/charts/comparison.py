@@ -29,7 +29,7 @@ def _styles(comparison: Comparison) -> dict[str, dict[str, Any]]:
         nth = seen[color] % len(_DASHES)
         seen[color] += 1
         styles[result.spec] = {
-            "name": theme.plain(result.label, _LABEL),
+            "name": theme.plain(result.label, 2 * _LABEL),
             "line": {"color": color, "dash": _DASHES[nth], "width": 2.5},
             "marker": {"color": color, "symbol": _SYMBOLS[nth], "size": 9},
         }
@@ -38,9 +38,7 @@ def _styles(comparison: Comparison) -> dict[str, dict[str, Any]]:
 
 def _metric_axis(comparison: Comparison, metric: str, **style: Any) -> dict[str, Any]:
     described, title = METRICS[metric], comparison.title(metric)
-    if metric.endswith("_seconds"):
-        title += ", seconds"
-    elif metric in DECIDING.values() or metric in ("mae", "recall"):
+    if metric in DECIDING.values() or metric in ("mae", "recall"):
         title += f" ({'lower' if described.lower_is_better else 'higher'} is better)"
     shares = {"tickformat": "~%"} if described.format.endswith("%") else {}
     return {"title": {"text": title}, "hoverformat": described.format, **shares, **style}

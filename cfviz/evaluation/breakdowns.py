@@ -32,17 +32,19 @@ class Breakdown(NamedTuple):
 
     @property
     def sentence(self) -> str:
-        if len(self.groups) < 2:
+        telling = np.flatnonzero(self.values.any(axis=0))  # no list can hold an unseen item
+        if len(telling) < 2:
             return f"There are too few held-out ratings to tell one {self.grouping} from another."
         ends = {
             "user": "for users with {} ratings",
             "item": "on items with {} ratings",
             "rating": "where the true rating is {}",
         }[self.grouping]
-        first, last = (ends.format(self.groups[at]) for at in (0, -1))
-        then = "also" if self.leader(0) == self.leader(-1) else self.leader(-1)
+        first, last = (ends.format(self.groups[at]) for at in telling[[0, -1]])
+        leader, then = (self.leader(at) for at in telling[[0, -1]])
+        then = "also" if then == leader else then
         metric = METRICS[self.metric].name
-        return f"By {metric}, {self.leader(0)} does best {first}, and {then} {last}."
+        return f"By {metric}, {leader} does best {first}, and {then} {last}."
 
 
 def breakdowns(comparison: Comparison, grouping: str) -> list[Breakdown]:

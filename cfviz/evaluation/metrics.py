@@ -129,9 +129,9 @@ METRICS = {
             format=".3f",
         )
         for key, name, doing in (
-            ("fit", "Fit time", "training"),
-            ("score", "Scoring time", "predicting ratings and making lists"),
-            ("tune", "Tuning time", "trying settings"),
+            ("fit", "Fit seconds", "training"),
+            ("score", "Scoring seconds", "predicting ratings and making lists"),
+            ("tune", "Tuning seconds", "trying settings"),
         )
     },
 }

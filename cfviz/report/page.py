@@ -23,6 +23,7 @@ body { font: 17px/1.45 system-ui, sans-serif; color: #1c2127; background: #fff;
 h2 { margin-top: 2.5rem; }
 pre { white-space: pre-wrap; background: #f2f4f7; padding: 0.8rem; }
 .verdict { border-left: 4px solid #1f83c9; padding-left: 1rem; }
+.scores { font-size: 15px; }
 .scores, .plotly-graph-div { break-inside: avoid; margin-bottom: 1rem; }
 """
 

@@ -29,9 +29,9 @@ VIEWS = {
 STYLE = """
 .scores { overflow-x: auto; }
 .scores table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums; }
-.scores :is(th, td) { padding: 0.2rem 0.45rem; text-align: right; white-space: nowrap;
+.scores :is(th, td) { padding: 0.2rem 0.45rem; text-align: right;
   border-bottom: 1px solid rgba(128, 134, 142, 0.35); }
-.scores :is(th:first-child, .words) { text-align: left; white-space: normal; }
+.scores :is(th:first-child, .words) { text-align: left; }
 .scores tbody th { font-weight: inherit; min-width: 8rem; }
 .scores small { opacity: 0.7; font-size: 0.75em; font-weight: normal; }
 .scores .best { font-weight: 700; background: rgba(31, 131, 201, 0.16); }

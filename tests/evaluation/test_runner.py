@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -9,12 +10,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
+from threadpoolctl import threadpool_info
 
 import cfviz
 from cfviz import Ratings
 from cfviz.evaluation.breakdowns import GROUPINGS, breakdowns, overlap
 from cfviz.evaluation.comparison import DEFAULT_MODELS
 from cfviz.evaluation.progress import Cancelled, Progress
+from cfviz.evaluation.runner import run
+from cfviz.evaluation.tasks import Task
 from cfviz.evaluation.verdict import verdicts
 from cfviz.paths import APP_ROOT
 from tests.evaluation.helpers import numbers, same_scores, until
@@ -66,6 +70,14 @@ def test_cancel_stops_a_fit_between_epochs(club, odd_models):
     with pytest.raises(Cancelled):
         cfviz.compare(club, ["endless"], progress=progress)
     assert progress.done == 0
+
+
+def test_blas_is_serial_in_a_run_though_another_thread_ran_first(compared):
+    def blas_threads(_):
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    with ThreadPoolExecutor(1) as other:
+        assert other.submit(lambda: list(run([Task(blas_threads, None)]))).result() == [(0, {1})]
 
 
 def gone(pid):

@@ -94,11 +94,8 @@ def listing() -> None:
             st.write("Each comparison that you run is saved here, for this browser.")
         for record in own if popover.open else ():
             when = datetime.fromtimestamp(record.created).astimezone().strftime("%b %d, %H:%M %Z")
-            with st.container(horizontal=True, vertical_alignment="center", width=480):
-                st.markdown(
-                    f"**{md(record.name)}**  \n:small[{md(record.details['about'])} · {when}]",
-                    width="stretch",
-                )
-                opening = {"run": record.id, "model": None}
-                st.button("Open", key=f"open-{record.id}", on_click=link.put, kwargs=opening)
-                st.button("Delete", key=f"delete-{record.id}", on_click=delete, args=[record])
+            row = st.columns([4, 1, 1], vertical_alignment="center", width=580)
+            row[0].markdown(f"**{md(record.name)}**  \n{md(record.details['about'])} · {when}")
+            opening = {"run": record.id, "model": None}
+            row[1].button("Open", f"open-{record.id}", on_click=link.put, kwargs=opening)
+            row[2].button("Delete", f"delete-{record.id}", on_click=delete, args=[record])

@@ -9,12 +9,10 @@ from cfviz.evaluation.results import Comparison
 from cfviz.evaluation.significance import METHOD, leaders_leads
 from cfviz.evaluation.verdict import conditions, verdicts
 from cfviz.report import tables
-from cfviz.ui import cache, layout, link
+from cfviz.ui import layout, link
 from cfviz.ui.text import md
 
 _ICONS = {"clear": "trophy", "close": "balance", "none": "help"}
-
-_verdicts = cache.shared(verdicts)
 
 
 def html(markup: str) -> None:
@@ -26,7 +24,7 @@ def table(comparison: Comparison, view: str) -> None:
 
 
 def verdict(comparison: Comparison) -> None:
-    for column, one in zip(st.columns(2), _verdicts(comparison), strict=True):
+    for column, one in zip(st.columns(2), verdicts(comparison), strict=True):
         with column.container(key=f"verdict-{one.task}", height="stretch", gap="xxsmall"):
             icon = f":material/{_ICONS[one.outcome]}:"
             st.markdown(f"{icon} {TASKS[one.task]}: **{md(one.headline)}**")
@@ -59,7 +57,7 @@ def _formulas(comparison: Comparison, metrics: tuple[str, ...]) -> None:
 
 
 def noise(comparison: Comparison) -> None:
-    for one in _verdicts(comparison):
+    for one in verdicts(comparison):
         if one.leader is None:
             st.markdown(f"**{TASKS[one.task]}.** {md(one.headline)} {md(one.detail)}")
             continue
