@@ -9,7 +9,7 @@ from cfviz.insight.classical import Decomposition
 from cfviz.insight.corner import FACTORS, Corner, Product
 
 
-def product_chart(product: Product, user: int, item: int) -> go.Figure:
+def product_chart(product: Product, user: int, item: int, height: int) -> go.Figure:
     """R, P, Qᵀ above their product, and the residuals, with one cell traced through them."""
     corner, limits = product.corner, product.limits
     users, items = corner.user_names, corner.item_names
@@ -29,7 +29,7 @@ def product_chart(product: Product, user: int, item: int) -> go.Figure:
     frames = [p.frame(row, None), q.frame(None, column), *(g.frame(row, column) for g in grids)]
     figure = panels.figure(
         [*grids, p, q],
-        height=350,
+        height,
         shapes=frames,
         annotations=_factor_labels(p, q, p.top),
         hovermode="closest",
@@ -38,7 +38,7 @@ def product_chart(product: Product, user: int, item: int) -> go.Figure:
     return figure.add_trace(panels.click_targets(grids))
 
 
-def decomposition_chart(whole: Decomposition, corner: Corner, rank: int) -> go.Figure:
+def decomposition_chart(whole: Decomposition, corner: Corner, rank: int, height: int) -> go.Figure:
     """The filled matrix, the first ranks of U and V, their product, and the singular values."""
     users, items, shown = corner.user_names, corner.item_names, min(rank, FACTORS)
     ranks, scale = [str(one + 1) for one in range(shown)], corner.ratings.signal_scale
@@ -52,7 +52,7 @@ def decomposition_chart(whole: Decomposition, corner: Corner, rank: int) -> go.F
     steep = len(places) > 10 and whole.sigma[0] > 10 * whole.sigma[1] > 1e-6 * whole.sigma[0]
     figure = panels.figure(
         [filled, u, built, v],
-        height=340,
+        height,
         share=0.72,
         annotations=_factor_labels(u, v, u.top),
         xaxis2={

@@ -14,7 +14,12 @@ _NAME_SIZE = np.array([0.24, 0.075])  # the room that a name needs, as shares of
 
 
 def map_chart(
-    space: LatentMap, ratings: Ratings, item: int, nearest: np.ndarray, with_users: bool
+    space: LatentMap,
+    ratings: Ratings,
+    item: int,
+    nearest: np.ndarray,
+    with_users: bool,
+    height: int,
 ) -> go.Figure:
     """The chosen item is tied to its nearest. A click on an item gives its index."""
     names, genres = ratings.names("item")[space.items], np.array(space.genres)
@@ -57,7 +62,7 @@ def map_chart(
     axes = [{"title": {"text": f"Factor {f}"}, "showgrid": False, "zeroline": True} for f in (1, 2)]
     return theme.figure(
         traces,
-        440,
+        height,
         xaxis=axes[0] | {"visible": on_factors},
         yaxis=axes[1] | {"visible": on_factors, "scaleanchor": "x" if on_factors else None},
         annotations=_names(spots, words, _NAME_SIZE * (0.4 if few else 1, 0.7 if few else 1)),

@@ -13,7 +13,7 @@ _CURVES = {"Training": theme.BLUE, "Held out": theme.ORANGE}
 _PLAYING_TIME = 7000  # milliseconds
 
 
-def learning_chart(run: Run) -> go.Figure:
+def learning_chart(run: Run, height: int) -> go.Figure:
     """The corner's reconstruction beside the error curves. It opens on the last epoch."""
     corner, scale = run.corner, run.corner.ratings.signal_scale
     users, items, rates = corner.user_names, corner.item_names, run.predicts_ratings
@@ -27,44 +27,59 @@ def learning_chart(run: Run) -> go.Figure:
         for row, column in np.argwhere(run.held_out_cells).tolist()
     ]
     curves = np.array([run.training, run.held_out])
-    highest = curves[np.isfinite(curves)].max(initial=0) or 1
+    drawn = curves[np.isfinite(curves)] if np.isfinite(curves).any() else np.zeros(1)
+    room = 0.08 * np.ptp(drawn) or 0.1
     figure = panels.figure(
         [known, built],
-        height=400,
-        share=0.56,
-        shapes=held,
+        height,
+        share=0.58,
+        shapes=[*_curves_so_far(run, len(run.epochs)), *held],
         showlegend=True,
-        legend={"orientation": "h", "x": 0.65, "y": 1, "yanchor": "bottom"},
-        margin={"l": 10, "r": 10, "t": 30, "b": 110},
-        xaxis2={"domain": [0.65, 1], "anchor": "y2", "range": [0, 1.03 * run.epochs[-1]]},
+        legend={
+            "orientation": "h",
+            "x": 0.67,
+            "y": 1,
+            "yanchor": "bottom",
+            "itemsizing": "constant",
+        },
+        margin={"l": 10, "r": 10, "t": 28, "b": 112},
+        xaxis2={"domain": [0.67, 1], "anchor": "y2", "range": [0, 1.03 * run.epochs[-1]]},
         yaxis2={
             "anchor": "x2",
-            "range": [0, 1.05 * highest],
+            "range": [max(drawn.min() - room, -room / 4), drawn.max() + room],
             "title": {"text": "RMSE" if rates else "Pairs in the wrong order", "standoff": 4},
             "tickformat": "" if rates else ".0%",
         },
         **_controls(run.epochs.tolist()),
     )
     for (name, color), curve in zip(_CURVES.items(), curves, strict=True):
-        line = {"color": color, "width": 3}
-        mode = "lines+markers" if len(curve) <= 12 else "lines"
-        figure.add_scatter(
-            x=run.epochs.tolist(), y=curve.tolist(), name=name, line=line, mode=mode,
-            xaxis="x2", yaxis="y2",
-        )  # fmt: skip
+        style = {"name": name, "mode": "lines+markers", "marker_size": 4, "line_width": 1}
+        figure.add_scatter(x=run.epochs, y=curve, line_color=color, xaxis="x2", yaxis="y2", **style)
     figure.frames = [_frame(run, built, at) for at in range(len(run.epochs))]
     return figure
 
 
 def _frame(run: Run, built: Panel, at: int) -> dict:
-    cells, so_far = replace(built, values=run.scores[at]), slice(at + 1)
-    curves = [
-        {"type": "scatter", "x": run.epochs[so_far].tolist(), "y": curve[so_far].tolist()}
-        for curve in (run.training, run.held_out)
-    ]
-    heatmap = {"type": "heatmap", "z": cells.values.round(4).tolist()}
-    data = [heatmap | {"text": panels.numbers(cells)}, *curves]
-    return {"name": str(run.epochs[at]), "data": data, "traces": [1, 2, 3]}
+    cells = replace(built, values=run.scores[at])
+    heatmap = {"type": "heatmap", "z": cells.values.tolist(), "text": panels.numbers(cells)}
+    grown = [{"path": shape["path"]} for shape in _curves_so_far(run, at + 1)]
+    return {
+        "name": str(run.epochs[at]),
+        "data": [heatmap],
+        "traces": [1],
+        "layout": {"shapes": grown},
+    }
+
+
+def _curves_so_far(run: Run, snapshots: int) -> list[dict]:
+    """They are shapes, since Plotly blanks a heatmap while it animates a line trace."""
+    shapes = []
+    for color, curve in zip(_CURVES.values(), (run.training, run.held_out), strict=True):
+        points = zip(run.epochs, np.nan_to_num(curve[:snapshots]), strict=False)
+        path = "M" + "L".join(f"{epoch},{error:f}" for epoch, error in points)
+        look = {"line": {"color": color, "width": 5}, "visible": bool(np.isfinite(curve[-1]))}
+        shapes.append({"type": "path", "path": path, "xref": "x2", "yref": "y2", **look})
+    return shapes
 
 
 def _controls(epochs: list[int]) -> dict:

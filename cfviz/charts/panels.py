@@ -11,7 +11,7 @@ from cfviz.charts import theme
 from cfviz.charts.heatmap import outline
 
 GAP = 0.7  # between two panels, in cells
-NAME_ROOM = 3.3  # above a panel, in cells, for slanted names
+_LEVEL_NAMES, _SLANTED_NAMES = 24, 104  # the pixels that they take above the first panel
 
 
 @dataclass(frozen=True)
@@ -67,8 +67,10 @@ def figure(panels: Sequence[Panel], height: int, share: float = 1, **layout: Any
     right = max(panel.right for panel in panels) - GAP - 0.5
     bottom = len(first.rows) - 0.5
     cell_width = (950 * share - 110) / (right + 0.5)  # in pixels, at a projector's width
-    level = max(map(len, first.columns)) * 8.3 <= cell_width
-    top = min(-1.3 if level else -NAME_ROOM, *(panel.top - 0.5 for panel in panels))
+    level = max(map(len, first.columns)) * 7.6 <= cell_width
+    margin = layout.pop("margin", {"l": 10, "r": 4, "t": 4, "b": 30})
+    room = (_LEVEL_NAMES if level else _SLANTED_NAMES) / (height - margin["t"] - margin["b"])
+    top = min(-len(first.rows) * room / (1 - room), *(panel.top for panel in panels)) - 0.5
     names = [_name(at, name, level) for at, name in enumerate(first.columns)]
     titles = [
         label(panel.title, (panel.left + panel.right - GAP - 1) / 2, bottom, yanchor="top")
@@ -79,13 +81,14 @@ def figure(panels: Sequence[Panel], height: int, share: float = 1, **layout: Any
     across = {"visible": False, "range": [-0.55, right + 0.05], "domain": [0, share]}
     down = theme.named_axis(first.rows, 14, range=[bottom + 0.05, top], ticklabelstandoff=6)
     return theme.figure(
-        [_cells(panel, int(np.clip(cell_width / 2.7, 10, 19))) for panel in panels],
+        [_cells(panel, int(np.clip(cell_width / 2.5, 10, 19))) for panel in panels],
         height,
         xaxis=still | across,
         yaxis=still | down,
-        shapes=[*map(_backdrop, panels), *layout.pop("shapes", [])],
+        shapes=[*layout.pop("shapes", []), *map(_backdrop, panels)],
         annotations=[*names, *titles, *layout.pop("annotations", [])],
-        **{"margin": {"l": 10, "r": 4, "t": 4, "b": 30}, "showlegend": False} | layout,
+        margin=margin,
+        **{"showlegend": False} | layout,
     )
 
 

@@ -1,9 +1,17 @@
 """The terms of a score, as bars."""
 
+from collections.abc import Iterable
+
 import plotly.graph_objects as go
 
 from cfviz.charts import theme
 from cfviz.insight.reasons import Reason
+
+
+def precision(values: Iterable[float]) -> str:
+    """A number format with two decimals, or up to four when all of the values are small."""
+    largest = max(map(abs, values), default=0)
+    return "z.2f" if largest >= 0.5 or largest == 0 else "z.3f" if largest >= 0.05 else "z.4f"
 
 
 def terms_chart(reason: Reason) -> go.Figure:
@@ -19,7 +27,7 @@ def terms_chart(reason: Reason) -> go.Figure:
         y=list(range(len(values))),
         orientation="h",
         marker_color=[theme.BLUE if value >= 0 else theme.ORANGE for value in values],
-        text=[f"{value:+z.2f}" for value in values],
+        text=[f"{value:+{precision(values)}}" for value in values],
         textposition="outside",
         textfont={"size": 17},
         hoverinfo="skip",

@@ -22,13 +22,15 @@ class Corner:
 
     @classmethod
     def of(cls, ratings: Ratings) -> "Corner":
-        """The most rated items, and users from the more active half, so that some are blank."""
+        """Much rated items and active users, whose ratings vary enough to be worth a look."""
         users, items = np.arange(ratings.n_users), np.arange(ratings.n_items)
         if len(users) > WHOLE:
-            active = ratings.most_active("user", max(len(users) // 2, USERS))
-            users = active[np.arange(USERS) * len(active) // USERS]
+            users = ratings.most_active("user", 15 * USERS)
         if len(items) > WHOLE:
-            items = ratings.most_active("item", ITEMS)
+            items = ratings.most_active("item", 4 * ITEMS)
+            items = items[_varied(cls(ratings, users, items).signal().T, ITEMS)]
+        if len(users) > WHOLE:
+            users = users[_varied(cls(ratings, users, items).signal(), USERS)]
         return cls(ratings, users, items)
 
     def including(self, user: int, item: int) -> "Corner":
@@ -87,15 +89,16 @@ class Product:
     targets: np.ndarray
     scores: np.ndarray
     residuals: np.ndarray | None  # BPR orders the items, and has no value to miss
-    factors: np.ndarray  # the strongest, which are the columns of `p` and `q`
+    factors: np.ndarray  # those that matter most to one cell, and the columns of `p` and `q`
     p: np.ndarray
     q: np.ndarray
     limits: tuple[float, float]  # of the targets
     predicts_ratings: bool
 
     @classmethod
-    def of(cls, model: FactorModel, corner: Corner) -> "Product":
-        factors = np.sort(strongest_factors(model)[:FACTORS])
+    def of(cls, model: FactorModel, corner: Corner, user: int, item: int) -> "Product":
+        sizes = np.abs(model.user_factors[user] * model.item_factors[item])
+        factors = np.sort(np.argsort(-sizes, kind="stable")[:FACTORS])
         targets, scores = corner.targets(model), corner.scores(model)
         residuals = None if isinstance(model, BPR) else targets - scores
         p = model.units.stretch * model.user_factors[corner.users][:, factors]
@@ -107,15 +110,16 @@ class Product:
         )
 
 
+def _varied(rows: np.ndarray, n: int) -> np.ndarray:
+    """Rows from across the half whose values spread more. The very widest would be freaks."""
+    spread = np.ma.masked_invalid(rows).var(axis=1).filled(-1)
+    half = np.argsort(-spread, kind="stable")[: max(len(rows) // 2, n)]
+    return np.sort(half[((np.arange(n) + 0.5) * len(half) / n).astype(int)])
+
+
 def positives(model: FactorModel, ratings: Ratings) -> Ratings:
     """The rows that a model which only ranks tries to put first."""
     return model.likes(ratings) if isinstance(model, BPR) else ratings
-
-
-def strongest_factors(model: FactorModel) -> np.ndarray:
-    """Every factor, in order of how much it adds to the scores."""
-    sizes = np.linalg.norm(model.user_vectors, axis=0) * np.linalg.norm(model.item_factors, axis=0)
-    return np.argsort(-sizes, kind="stable")
 
 
 def factor_of(term: Term) -> int | None:

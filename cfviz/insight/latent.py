@@ -8,16 +8,19 @@ import numpy as np
 from cfviz.models.factors import FactorModel
 from cfviz.ratings import Ratings
 
-MAPPED_ITEMS, MAPPED_USERS = 600, 300
+FAMILIAR_ITEMS, MAPPED_USERS = 300, 300
 GENRES = 8  # as many as there are colors
 NO_GENRE = "Other"
 
 
 def well_known(ratings: Ratings) -> np.ndarray:
-    """The items with enough ratings to trust their place: 10, or as many as the median item."""
-    items = ratings.popular_items
-    counts = ratings.counts("item")[items]
-    return items if len(items) <= 20 else items[counts >= min(10, np.median(counts))]
+    """The items with enough ratings to trust their place, 10, or else the 100 most rated."""
+    return ratings.popular_items[: max(int(np.sum(ratings.counts("item") >= 10)), 100)]
+
+
+def familiar(ratings: Ratings) -> np.ndarray:
+    """The items that a reader is likely to know, which is what gives a picture its meaning."""
+    return well_known(ratings)[:FAMILIAR_ITEMS]
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,7 @@ def latent_map(model: FactorModel, also: np.ndarray) -> LatentMap:
     Past two factors, the plane is the first two principal components of the items' directions.
     """
     train = model.train
-    usual = well_known(train)[:MAPPED_ITEMS]
+    usual = familiar(train)
     items = np.concatenate([usual, np.setdiff1d(also, usual)])
     users = train.most_active("user", MAPPED_USERS)
     users = users[train.counts("user")[users] > 0]
@@ -63,6 +66,12 @@ def _main_genres(ratings: Ratings, items: np.ndarray, usual: np.ndarray) -> list
     return [next((g for g in rarest_first if g in genres[item]), NO_GENRE) for item in items]
 
 
+def strongest_factors(model: FactorModel) -> np.ndarray:
+    """Every factor, in order of how much it adds to the scores."""
+    sizes = np.linalg.norm(model.user_vectors, axis=0) * np.linalg.norm(model.item_factors, axis=0)
+    return np.argsort(-sizes, kind="stable")
+
+
 @dataclass(frozen=True)
 class Ends:
     """A factor's items, from each end inward. NMF's factors have no low end."""
@@ -73,7 +82,7 @@ class Ends:
 
 
 def ends(model: FactorModel, factor: int, n: int) -> Ends:
-    items = well_known(model.train)
+    items = familiar(model.train)
     items = items[np.argsort(-model.item_factors[items, factor], kind="stable")]
     values = model.item_factors[items, factor]
     return Ends(items[values > 0][:n], items[values < 0][::-1][:n], float(np.abs(values).max()))

@@ -39,7 +39,8 @@ def score_kind(model: Model) -> Kind:
 
 def listing(model: Model, user: int, n: int) -> Listing:
     top = model.top_n([user], n)
-    listed, fallback = top.items[0] >= 0, bool(top.fallback[0])
+    listed = top.items[0] >= 0
+    fallback = bool(top.fallback[0] and listed.any())
     items, scores = top.items[0][listed], top.scores[0][listed]
     kind = "popularity" if fallback else score_kind(model)
     if kind == "predicted rating":
@@ -58,6 +59,12 @@ def beyond_popular(listings: Sequence[Listing], popular: Listing) -> tuple[int, 
     """How many of the places in these lists hold an item that the popular list lacks, of all."""
     items = np.array([item for one in listings for item in one.items])
     return int(np.isin(items, popular.items, invert=True).sum()), len(items)
+
+
+def first_with_a_list(ratings: Ratings) -> int:
+    """The first user who has rated something, but not everything."""
+    counts = ratings.counts("user")
+    return int(np.argmax((counts > 0) & (counts < len(ratings.popular_items))))
 
 
 def favorites(ratings: Ratings, user: int) -> tuple[np.ndarray, np.ndarray]:

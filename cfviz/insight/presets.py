@@ -12,8 +12,8 @@ _LARGE = 50_000
 _SUMMARY = {
     "k": "k = {}",
     "beta": "β = {}",
-    "factors": "{} factors",
-    "epochs": "{} epochs",
+    "factors": "{} factor{}",
+    "epochs": "{} epoch{}",
     "regularization": "λ = {}",
 }
 
@@ -47,9 +47,8 @@ def written(spec: Spec, ratings: Ratings) -> str:
 def summary(spec: Spec, ratings: Ratings) -> str:
     """The settings that matter most, with every auto worked out."""
     settings = vars(spec.build().settings_for(ratings))
-    said = [
-        form.format(write(settings[name])) for name, form in _SUMMARY.items() if name in settings
-    ]
+    values = {name: write(settings[name]) for name in _SUMMARY if name in settings}
+    said = [_SUMMARY[name].format(v, "" if v == "1" else "s") for name, v in values.items()]
     return ", ".join(said) or "no settings"
 
 
@@ -62,7 +61,10 @@ def _suggested(model: str, size: int) -> dict[str, Any]:
         if tiny
         else {"learning_rate": 0.01, "regularization": 0.1, "init_sd": 0.05}
     )
+    neighbors: dict[str, Any] = {"beta": 0} if tiny else {}  # no overlap nears the usual β
     return {
+        "user-knn": neighbors,
+        "item-knn": neighbors,
         "svd": factors | epochs | descent,
         "svdpp": factors | epochs | descent,
         "nmf": factors | epochs | ({} if tiny else {"regularization": 0.1}),

@@ -12,12 +12,13 @@ MOST_TERMS = 6
 
 @dataclass(frozen=True)
 class Reason:
-    """score = the base, if the model has one, plus the terms, which are largest first."""
+    """score = the base, if the model has one, plus the largest terms, plus the rest."""
 
     score: float
     base: Term | None  # a mean that every item starts from
     terms: list[Term]
     notes: list[str]  # for each term, the rating or the items behind it
+    rest: list[float]
     leader: Term | None  # the one that adds the most, if any adds
 
 
@@ -29,11 +30,9 @@ def reason(model: Model, user: int, item: int) -> Reason:
     base = terms.pop(0) if starts else None
     leader = max((term for term in terms if term.value > 0), key=_size, default=None)
     terms.sort(key=lambda term: (term is not leader, -_size(term)))
-    cut = MOST_TERMS if len(terms) > MOST_TERMS + 1 else len(terms)
-    shown, rest = sorted(terms[:cut], key=lambda term: -term.value), terms[cut:]
-    if rest:
-        shown.append(Term(f"{len(rest):,} smaller terms", sum(term.value for term in rest)))
-    return Reason(score, base, shown, [_note(model, user, item, term) for term in shown], leader)
+    shown = sorted(terms[:MOST_TERMS], key=lambda term: -term.value)
+    notes = [_note(model, user, item, term) for term in shown]
+    return Reason(score, base, shown, notes, [term.value for term in terms[MOST_TERMS:]], leader)
 
 
 def _size(term: Term) -> float:

@@ -74,10 +74,12 @@ def _card(card: Card) -> str:
 
 def _row(row: Row) -> str:
     name, shared = escape(row.name), bool(row.shaded or row.lists > 1)
-    badge = f'<mark title="In {row.lists} lists">×{row.lists}</mark>' if row.lists > 1 else ""
-    inside = f'<span class="name">{name} {badge}</span><b>{escape(row.value)}</b>'
+    badge = f'<mark title="In {row.lists} lists">×{row.lists}&ensp;</mark>' if row.lists > 1 else ""
+    inside = f'<span class="name" title="{name}">{name}</span>'
     if row.detail:
         inside += f"<small>{escape(row.detail)}</small>"
+    if row.value:
+        inside += f'<span class="value">{badge}<b>{escape(row.value)}</b></span>'
     if row.choices:
         buttons = "".join(
             f'<button data-action="{escape(action)}" aria-label="{name}: {escape(text)}" '

@@ -8,6 +8,7 @@ from cfviz.insight.corner import FACTORS, Corner
 from cfviz.models import Spec
 from cfviz.ratings import Ratings
 from cfviz.ui import cache, layout, link
+from cfviz.ui.factors_page.controls import chart_height
 
 _decompose = cache.shared(decompose)
 
@@ -29,7 +30,7 @@ def show(spec: Spec, ratings: Ratings) -> None:
     )
     corner = Corner.of(ratings)
     alt = "The filled matrix, its decomposition at this rank, and its singular values"
-    layout.chart(decomposition_chart(whole, corner, rank), "classical", alt)
+    layout.chart(decomposition_chart(whole, corner, rank, chart_height(355)), "classical", alt)
     st.markdown(
         "**This is not the model called SVD.** It fits the fills as hard as the ratings, and at "
         "full rank just gives them back. The model skips the blanks, adds biases and a penalty, "

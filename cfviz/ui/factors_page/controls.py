@@ -1,4 +1,4 @@
-"""The choice of a factor model and its settings, which every tab shares."""
+"""What every tab shares: the choice of a factor model, and its settings."""
 
 from collections.abc import Callable
 
@@ -7,7 +7,14 @@ import streamlit as st
 from cfviz.insight.presets import factor_models, preset, summary, written
 from cfviz.models import Spec
 from cfviz.ratings import Ratings
-from cfviz.ui import forms, link
+from cfviz.ui import forms, layout, link
+
+DIALS = "factors", "regularization"  # in view while training is watched
+
+
+def chart_height(usual: int) -> int:
+    """Larger text, or a lesson's words, leave less of the screen to the picture."""
+    return round(usual * 0.82) if layout.presenting() or link.get("lesson") else usual
 
 
 def saver(ratings: Ratings) -> Callable[[Spec], None]:
@@ -27,6 +34,9 @@ def choose_model(ratings: Ratings) -> Spec:
     )
     with st.popover(summary(spec, ratings), icon=":material/tune:", size="medium"):
         st.caption(spec.model.about)
-        forms.settings_form(spec, "settings", saver(ratings))
+        beside = DIALS if link.get("tab") == "learning" else ()
+        names = [name for name in spec.settings.describe() if name not in beside]
+        with st.grid(2):
+            forms.settings_form(spec, "settings", saver(ratings), names)
         st.button("Use the suggested settings", on_click=lambda: link.put(model=spec.model.name))
     return spec

@@ -6,16 +6,15 @@ import streamlit as st
 from cfviz.charts import theme
 from cfviz.charts.latent_map import map_chart
 from cfviz.insight import latent
-from cfviz.insight.corner import strongest_factors
 from cfviz.models import Spec
 from cfviz.models.factors import FactorModel
 from cfviz.ratings import Ratings
 from cfviz.ui import layout, link, pickers, progress, ranked
+from cfviz.ui.factors_page.controls import chart_height
 from cfviz.ui.ranked import Card, Row
 from cfviz.ui.text import md
 
-_NEAREST = 6
-_FACTORS_A_PAGE = 4
+_NEAREST = 7
 
 
 def show_map(spec: Spec, ratings: Ratings) -> None:
@@ -38,7 +37,7 @@ def show_map(spec: Spec, ratings: Ratings) -> None:
     space = latent.latent_map(model, np.append(nearest, item))
     with picture:
         st.markdown(f"Items that {model.title} treats alike lie in the same direction.")
-        figure = map_chart(space, ratings, item, nearest, with_users)
+        figure = map_chart(space, ratings, item, nearest, with_users, chart_height(440))
         layout.chart(figure, "map", "Items and users in latent space", choose)
     notes = ["Click an item to see its nearest. Drag to zoom, and double-click to zoom out."]
     if space.kept is not None:
@@ -53,7 +52,7 @@ def show_map(spec: Spec, ratings: Ratings) -> None:
 
 def show_ends(spec: Spec, ratings: Ratings) -> None:
     model: FactorModel = progress.fitted(spec, ratings)
-    order, topics = strongest_factors(model), model.name == "nmf"
+    order, topics = latent.strongest_factors(model), model.name == "nmf"
     top = st.container(horizontal=True, vertical_alignment="center")
     top.markdown(
         "NMF's factors are never negative, so each is a topic that an item has more or less of."
@@ -61,21 +60,22 @@ def show_ends(spec: Spec, ratings: Ratings) -> None:
         else "Each factor is a line of taste: to lean to one end is to lean away from the other.",
         width="stretch",
     )
+    a_page = 8 if topics else 4
     pages = {
-        start: f"{start + 1} to {min(start + _FACTORS_A_PAGE, len(order))} of {len(order)}"
-        for start in range(0, len(order), _FACTORS_A_PAGE)
+        start: f"{start + 1} to {min(start + a_page, len(order))} of {len(order)}"
+        for start in range(0, len(order), a_page)
     }
     with top:
         style: dict = {"label_visibility": "collapsed", "width": 170}
         start = link.choice("Strongest factors", "from", pages, **style) if len(pages) > 1 else 0
-    shown = order[start : start + _FACTORS_A_PAGE]
-    ends = [latent.ends(model, factor, 8 if topics else 4) for factor in shown]
+    shown = order[start : start + a_page]
+    ends = [latent.ends(model, factor, 5 if topics else 4) for factor in shown]
     for side in ["high"] if topics else ["high", "low"]:
         cards = [
             _end_card(model, f, both, side, topics) for f, both in zip(shown, ends, strict=True)
         ]
         ranked.show(cards, f"ends-{side}")
-    known = len(latent.well_known(ratings))
+    known = len(latent.familiar(ratings))
     among = f", among the {known:,} most rated items" if known < ratings.n_items else ""
     st.caption(
         md(f"The strongest factors come first{among}. The model never sees a title or a genre.")

@@ -11,7 +11,8 @@ from cfviz.models import Explanation, Spec, Term
 from cfviz.models.factors import FactorModel
 from cfviz.ratings import Ratings
 from cfviz.ui import layout, link, pickers, progress
-from cfviz.ui.text import md
+from cfviz.ui.factors_page.controls import chart_height
+from cfviz.ui.text import md, mention
 
 
 def show(spec: Spec, ratings: Ratings) -> None:
@@ -24,7 +25,7 @@ def show(spec: Spec, ratings: Ratings) -> None:
         user = pickers.pick("User", "user", ratings, "user", first_user)
         item = pickers.pick("Item", "item", ratings, "item", first_item)
     corner = corner.including(user, item)
-    product = Product.of(model, corner)
+    product = Product.of(model, corner, user, item)
     explanation = model.explain(ratings.user_labels[user], ratings.item_labels[item])
     sentence.markdown(_sentence(model, explanation))
 
@@ -33,7 +34,7 @@ def show(spec: Spec, ratings: Ratings) -> None:
         link.put(user=ratings.user_labels[row], item=ratings.item_labels[column])
 
     alt = "The known matrix, the user and item factors, their product and the residuals"
-    layout.chart(product_chart(product, user, item), "product", alt, choose)
+    layout.chart(product_chart(product, user, item, chart_height(350)), "product", alt, choose)
     terms = with_other_factors_summed(explanation.terms, product.factors)
     chips = [_chip(model, user, item, term) for term in terms]
     total = f'<span class="total"><b>{explanation.score:z.2f}</b>{_result(explanation)}</span>'
@@ -47,21 +48,21 @@ def show(spec: Spec, ratings: Ratings) -> None:
 
 def _sentence(model: FactorModel, explanation: Explanation) -> str:
     train = model.train
-    user, item = md(explanation.user), md(train.name("item", explanation.item))
+    user = mention("user", explanation.user)
+    item = mention("item", train.name("item", explanation.item))
     if explanation.prediction is None:
-        result = f"scores **{item}** at **{explanation.score:z.2f}** for **{user}**"
+        result = f"scores {item} at **{explanation.score:z.2f}** for {user}"
     else:
-        result = f"predicts **{explanation.prediction:z.2f}** for **{user}** and **{item}**"
-    return f"From a row of P and a column of Qᵀ, {model.title} {result}. Click any cell."
+        result = f"predicts **{explanation.prediction:z.2f}** for {user} and {item}"
+    return f"{model.title} {result}, by the sum below. Click any cell."
 
 
 def _chip(model: FactorModel, user: int, item: int, term: Term) -> str:
-    factor, product = factor_of(term), ""
-    if factor is not None:
-        p = model.units.stretch * model.user_factors[user, factor]
-        product = f": {p:z.2f} × {model.item_factors[item, factor]:z.2f}"
-    style = "" if factor is None else ' class="factor"'
-    return f"<span{style}><b>{term.value:z.2f}</b>{escape(term.label)}{product}</span>"
+    value = f"<b>{term.value:z.2f}</b>"
+    if (factor := factor_of(term)) is None:
+        return f"<span>{value}{escape(term.label)}</span>"
+    p, q = model.units.stretch * model.user_factors[user, factor], model.item_factors[item, factor]
+    return f'<span class="factor">{value}f{factor + 1}: {p:z.2f} × {q:z.2f}</span>'
 
 
 def _result(explanation: Explanation) -> str:
@@ -77,7 +78,7 @@ def _notes(model: FactorModel, product: Product, explanation: Explanation) -> li
     if not corner.whole:
         notes.append(f"A corner of {ratings.n_users:,} users × {ratings.n_items:,} items.")
     if len(product.factors) < factors:
-        notes.append(f"P and Qᵀ show the {len(product.factors)} strongest of {factors} factors.")
+        notes.append(f"P and Qᵀ show this cell's top {len(product.factors)} of {factors} factors.")
     if product.residuals is None:
         notes.append("R is 1 for a like. BPR learns an order, not values, so it has no residuals.")
     elif not model.predicts_ratings:

@@ -19,6 +19,7 @@ from cfviz.models.nmf import NMF
 from cfviz.models.svd import SVD
 from cfviz.ratings import Ratings
 from cfviz.ui import cache, link, pickers, progress
+from cfviz.ui.text import md
 
 _SHOWN = 2  # factors that are written out
 _paused = cache.shared(training.paused)
@@ -28,10 +29,10 @@ def show(spec: Spec, ratings: Ratings) -> None:
     choices, epochs = st.container(horizontal=True), spec.build().settings_for(ratings).epochs
     with choices:
         first_user, _ = Corner.of(ratings).first_cell(rated=True)
-        user = pickers.pick("User", "user", ratings, "user", first_user, width=220)
+        user = pickers.pick("User", "user", ratings, "user", first_user, width=180)
         items = st.container(horizontal=True, width="content")
-        early = max(epochs // 10, 1)
-        epoch = link.number("After epoch", "epoch", early, 1, epochs, st.number_input, width=150)
+        early = max(epochs // 5, 1)  # while the steps are still large
+        epoch = link.number("After epoch", "epoch", early, 1, epochs, st.number_input, width=140)
     model = progress.training(_paused, spec, ratings, epoch)
     if isinstance(model, SVD):
         _descent(model, user, items)
@@ -57,8 +58,9 @@ def _descent(model: SVD, user: int, choices: Any) -> None:
     error = _lit(_n(step.error))
     lines = [
         rf"\hat r &= \mu + b_u + b_i + {p} \cdot q_i &&= {parts} + {_n(step.product)} "
-        rf"&&= {_n(step.before)}",
-        rf"{_lit('e')} &= r - \hat r &&= {step.rating:.4g} - {_n(step.before)} &&= {error}",
+        rf"&&= {step.before:z.4f}",
+        rf"{_lit('e')} &= r - \hat r &&= {step.rating:.4g} - {_n(step.before)} "
+        rf"&&= {_lit(f'{step.error:z.4f}')}",
     ]
     nudges = [
         ("b_u", "", step.user_bias),
@@ -67,7 +69,9 @@ def _descent(model: SVD, user: int, choices: Any) -> None:
         ("q_{i@}", "p_{u@}" if step.y is None else "(p_{u@} + z_{u@})", step.q),
         *([("y_{i@}", r"q_{i@} / \sqrt n", step.y)] if step.y else []),
     ]
-    _write(lines, _nudge_lines(model, _lit("e"), error, nudges, 1 if step.y else _SHOWN))
+    _write("1. Predict, and measure the error", lines)
+    lines = _nudge_lines(model, _lit("e"), error, nudges, 1 if step.y else _SHOWN)
+    _write("2. Nudge each number that took part, by its share of the error", lines)
 
 
 def _triple(model: BPR, user: int, choices: Any) -> None:
@@ -82,7 +86,7 @@ def _triple(model: BPR, user: int, choices: Any) -> None:
     pull = _lit(_n(step.pull))
     lines = [
         rf"x &= (b_i + p_u \cdot q_i) - (b_j + p_u \cdot q_j) "
-        rf"&&= {_n(step.liked_score)} - {_n(step.other_score)} &&= {_n(step.gap)}",
+        rf"&&= {_n(step.liked_score)} - {_n(step.other_score)} &&= {step.gap:z.4f}",
         rf"\sigma(x) &= 1 / (1 + e^{{-x}}) &&= 1 / (1 + e^{{{-step.gap:z.4f}}}) "
         rf"&&= {_n(step.chance)}",
         rf"{_lit('g')} &= 1 - \sigma(x) &&= 1 - {_n(step.chance)} &&= {pull}",
@@ -94,7 +98,9 @@ def _triple(model: BPR, user: int, choices: Any) -> None:
         ("b_i", "", step.bias_liked),
         ("b_j", "(-1)", step.bias_other),
     ]
-    _write(lines, _nudge_lines(model, _lit("g"), pull, nudges, 1))
+    _write("1. Put the gap between the two scores through the sigmoid", lines)
+    lines = _nudge_lines(model, _lit("g"), pull, nudges, 1)
+    _write("2. Nudge each number that took part, harder when the order is in doubt", lines)
 
 
 def _scaling(model: NMF, user: int) -> None:
@@ -103,19 +109,18 @@ def _scaling(model: NMF, user: int) -> None:
         "Each of the user's factors is multiplied by a ratio, so none can turn negative. Their "
         f"RMSE goes from **{step.errors[0]:.3f}** to **{step.errors[1]:.3f}**."
     )
-    table, formulas = st.columns([1, 1.15])
+    table, formulas = st.columns(2)
     _items_table(table, model, step.items, step.q, {"r": step.ratings, "r̂": step.predictions})
-    rule = r"p_{uf} &\leftarrow p_{uf} \frac{\sum_i q_{if} r_i}{\sum_i q_{if} \hat r_i + n \lambda p_{uf}}"  # noqa: E501
-    rows = zip(step.before, step.actual, step.estimated, step.penalty, step.after, strict=True)
+    ratio = r"\frac{\sum_i q_{if} \, r_i}{\sum_i q_{if} \, \hat r_i + n \lambda p_{uf}}"
     lines = [
-        [
-            rf"p_{{u{f}}} &\leftarrow {_n(p)} \times \frac{{{_n(actual)}}}"
-            rf"{{{_n(estimated)} + {_n(penalty)}}} = \mathbf{{{_n(after)}}}"
-        ]
-        for f, (p, actual, estimated, penalty, after) in enumerate(list(rows)[:_SHOWN], 1)
+        rf"p_{{u{f + 1}}} &\leftarrow {_n(before)} \times \frac{{{_n(step.actual[f])}}}"
+        rf"{{{_n(step.estimated[f])} + {_n(step.penalty[f])}}} = \mathbf{{{_n(step.after[f])}}}"
+        for f, before in enumerate(step.before[:_SHOWN])
     ]
     with formulas:
-        _write([rule], *lines)
+        rule = rf"p_{{uf}} &\leftarrow p_{{uf}} \times {ratio}"
+        _write(f"1. Set the {len(step.items):,} ratings against their predictions", [rule])
+        _write("2. Scale each factor by that ratio", lines, spacing=1.2)
 
 
 def _solve(model: ALS, user: int) -> None:
@@ -124,18 +129,17 @@ def _solve(model: ALS, user: int) -> None:
         "With the items held still, one linear system gives the user's best factors. Their share "
         f"of the loss goes from **{step.losses[0]:.3f}** to **{step.losses[1]:.3f}**."
     )
-    table, formulas = st.columns([1, 1.25])
+    table, formulas = st.columns(2)
     given = {"Count" if model.train.implicit else "Rating": step.values}
     _items_table(table, model, step.items, step.q, given | {"c": step.confidences})
     with formulas:
-        _write(
-            [
-                r"A &= Q^\top Q + \textstyle\sum_i (c_i - 1) \, q_i q_i^\top + \lambda I",
-                rf"&= {_matrix(step.a)}",
-            ],
-            [rf"b^\top &= \textstyle\sum_i c_i q_i^\top = {_matrix(step.b[None])}"],
-            [rf"p_u^\top &= (A^{{-1}} b)^\top = {_lit(_matrix(step.after[None]))}"],
-        )
+        sums = [
+            r"A &= Q^\top Q + \textstyle\sum_i (c_i - 1) \, q_i q_i^\top + \lambda I",
+            rf"&= {_matrix(step.a)}",
+            rf"b^\top &= \textstyle\sum_i c_i q_i^\top = {_matrix(step.b[None])}",
+        ]
+        _write("1. Add up the user's items, each weighed by its confidence c", sums, spacing=0.4)
+        _write("2. Solve", [rf"p_u^\top &= (A^{{-1}} b)^\top = {_lit(_matrix(step.after[None]))}"])
 
 
 def _notes(model: FactorModel) -> str:
@@ -145,10 +149,8 @@ def _notes(model: FactorModel) -> str:
     notes.append(f"The regularization λ is {settings.regularization:g}.")
     notes.append("Every factor follows the same rule.")
     if isinstance(model, ALS):
-        notes.append(
-            f"The confidence c is {settings.confidence:g} × the rating's stars on 1 to 5 "
-            "(5 × log₂(1 + count) for counts), and 1 for a blank."
-        )
+        stars = "5 × log₂(1 + count)" if model.train.implicit else "the rating's stars on 1 to 5"
+        notes.append(f"c is {settings.confidence:g} × {stars}, and 1 for a blank.")
     elif model.name == "svdpp":
         notes.append("z is the sum of y over the user's n items, divided by √n. Each y moves.")
     if model.predicts_ratings and model.train.implicit:
@@ -166,7 +168,7 @@ def _pick_item(where: Any, label: str, name: str, ratings: Ratings, items: np.nd
     def save(title: str) -> None:
         link.put(**{name: ratings.item_labels[names.get_loc(title)]})
 
-    where.selectbox(label, names[items], width=280, **link.bound(f"step-{name}", names[item], save))
+    where.selectbox(label, names[items], width=270, **link.bound(f"step-{name}", names[item], save))
     return item
 
 
@@ -175,8 +177,11 @@ def _items_table(
 ) -> None:
     factors = {f"q{f}": values for f, values in enumerate(q.T[:_SHOWN], 1)}
     table = pd.DataFrame({"Item": model.train.names("item")[items], **columns, **factors})
-    height = "content" if len(table) <= 7 else 280
-    where.dataframe(table.round(4), hide_index=True, height=height, alt="The user's items")
+    height = "content" if len(table) <= 7 else 283
+    narrow = {"Item": st.column_config.TextColumn(width=150)}
+    where.dataframe(
+        table.round(4), hide_index=True, height=height, column_config=narrow, alt="The user's items"
+    )
 
 
 def _nudge_lines(
@@ -196,9 +201,10 @@ def _nudge_lines(
     return lines
 
 
-def _write(*groups: list[str]) -> None:
-    body = r" \\[0.7em] ".join(r" \\ ".join(lines) for lines in groups)
-    with st.container(key="update-formulas"):
+def _write(heading: str, lines: list[str], spacing: float = 0) -> None:
+    body = rf" \\[{spacing}em] ".join(lines)
+    with st.container(key=f"update-step-{heading[0]}", gap=None):
+        st.markdown(f"**{md(heading)}**")
         st.latex(rf"\begin{{alignedat}}{{3}} {body} \end{{alignedat}}")
 
 

@@ -11,7 +11,6 @@ from cfviz.models import MODELS, Spec
 from cfviz.models.knn import KNN
 from cfviz.ratings import Ratings
 from cfviz.ui import forms, link
-from cfviz.ui.text import md
 
 Lineup = dict[str, Spec]  # by the model's name, which a repeat follows with 2, 3 and so on
 _MOST = 12
@@ -46,14 +45,15 @@ def choose(lineup: Lineup, ratings: Ratings) -> None:
     def save_models(keys: list[str]) -> None:
         _save([lineup.get(key) or preset(key, ratings) for key in keys], ratings)
 
+    def save(changed: Lineup) -> None:
+        _save([*(lineup | changed).values()], ratings)
+
     with st.popover("Models", icon=":material/tune:"):
         binding = link.bound("models", list(lineup), save_models)
         st.pills("Show", titles, selection_mode="multi", format_func=titles.__getitem__, **binding)
         key = st.selectbox("Settings of", lineup, format_func=titles.__getitem__)
-        st.caption(md(lineup[key].model.about))
-        forms.settings_form(
-            lineup[key], "settings", lambda new: _save([*(lineup | {key: new}).values()], ratings)
-        )
+        with st.grid(3):
+            forms.settings_form(lineup[key], "settings", lambda new: save({key: new}))
 
 
 def choose_ranking(lineup: Lineup, ratings: Ratings) -> None:

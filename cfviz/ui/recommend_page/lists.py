@@ -6,8 +6,16 @@ from dataclasses import replace
 import streamlit as st
 
 from cfviz.charts import theme
+from cfviz.charts.terms import precision
 from cfviz.errors import CfvizError
-from cfviz.insight.lists import Listing, every_list, favorites, listing, times_listed
+from cfviz.insight.lists import (
+    Listing,
+    every_list,
+    favorites,
+    first_with_a_list,
+    listing,
+    times_listed,
+)
 from cfviz.insight.presets import summary
 from cfviz.io.export import csv_bytes
 from cfviz.models import Model, Spec
@@ -16,7 +24,7 @@ from cfviz.ui import cache, layout, link, pickers, progress, ranked
 from cfviz.ui.ranked import Card, Row
 from cfviz.ui.recommend_page import lineup, why
 from cfviz.ui.recommend_page.lineup import Lineup
-from cfviz.ui.text import md
+from cfviz.ui.text import md, mention
 
 Report = Callable[[float], None]
 Fill = Callable[[str], tuple[str, list[Row]]]
@@ -27,7 +35,7 @@ def show(ratings: Ratings) -> None:
     specs = lineup.linked(ratings, _DEFAULT[ratings.kind])
     controls = st.container(horizontal=True, vertical_alignment="bottom")
     with controls:
-        user = pickers.pick("User", "user", ratings, "user", 0)
+        user = pickers.pick("User", "user", ratings, "user", first_with_a_list(ratings))
         lineup.choose_ranking(specs, ratings)
         with layout.extra("lists", horizontal=True, vertical_alignment="bottom", width="content"):
             n = link.number("Top", "n", 10, 1, 100, st.number_input, width=130)
@@ -100,7 +108,7 @@ def counted(count: int, noun: str) -> str:
 def _score(one: Listing, score: float) -> str:
     if one.kind == "predicted rating":
         return f"★ {score:z.2f}"
-    return f"{score:,.0f}" if one.kind == "popularity" else f"{score:z.2f}"
+    return f"{score:,.0f}" if one.kind == "popularity" else f"{score:{precision(one.scores)}}"
 
 
 @cache.shared
@@ -112,22 +120,21 @@ def _history(ratings: Ratings, user: int, n: int) -> Card:
     items, values = favorites(ratings, user)
     rows = [_item_row(ratings, i, f"{v:g}") for i, v in zip(items[:n], values, strict=False)]
     what = "counts" if ratings.implicit else "ratings"
-    subtitle = f"highest of {len(items):,} {what}" if len(items) > n else what
+    subtitle = f"top of {len(items):,} {what}" if len(items) > n else what
     return Card("History", subtitle, rows, "Nothing yet.")
 
 
 def _sentence(ratings: Ratings, user: int, shared: Mapping[int, int], lists: int) -> str:
-    name = md(ratings.names("user")[user])
+    name = mention("user", ratings.names("user")[user])
     if not ratings.counts("user")[user]:
-        return f"**{name}** has no history, so every model falls back on the popular items."
+        return f"With no history for {name}, every model falls back on the popular items."
     if not shared:
-        return f"There is nothing left to recommend to **{name}**."
+        return f"There is nothing left to recommend to {name}."
     agreed = sum(times > 1 for times in shared.values())
     marked = f"{agreed} of them in more than one list (shaded)" if agreed else "with none shared"
     overlap = f", {marked}" if lists > 1 else ""
-    return (
-        f"**{name}** is offered {counted(len(shared), 'item')}{overlap}. **Click one to see why.**"
-    )
+    items = counted(len(shared), "item")
+    return f"For {name}, the models pick {items}{overlap}. **Click one to see why.**"
 
 
 def _download(specs: Lineup, ratings: Ratings, n: int) -> None:

@@ -1,5 +1,7 @@
 """Try it yourself: a new person rates a few items, and every model folds them in."""
 
+import math
+
 import streamlit as st
 
 from cfviz.errors import CfvizError
@@ -65,7 +67,7 @@ def _sentence(given: Given, listings: dict[str, Listing]) -> str:
 def _parse(ratings: Ratings, text: str) -> tuple[int, float]:
     label, _, number = text.rpartition(":")
     item, value = ratings.index("item", label), float(number)
-    if not edits.fits(ratings, value) or (ratings.implicit and value == 0):
+    if not (0 < value < math.inf if ratings.implicit else ratings.scale.clip(value) == value):
         raise CfvizError("A count is above 0." if ratings.implicit else f"Use {ratings.scale}.")
     return item, value
 
@@ -110,7 +112,7 @@ def _rating_card(ratings: Ratings, given: Given) -> None:
             now[int(item)] = float(value)
         link.put(rate=[f"{ratings.item_labels[i]}:{write(v)}" for i, v in now.items()])
 
-    with st.container(height=375, border=False):
+    with st.container(height=375 if found else "content", border=False):
         ranked.show([Card("", "", [row(item) for item in found + suggested])], "rate", rate)
 
 

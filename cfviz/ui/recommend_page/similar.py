@@ -11,7 +11,7 @@ from cfviz.ratings import Ratings
 from cfviz.ui import layout, link, pickers, ranked
 from cfviz.ui.ranked import Row
 from cfviz.ui.recommend_page import lineup, lists
-from cfviz.ui.text import md
+from cfviz.ui.text import mention
 
 _DEFAULT = {"explicit": ("item-knn", "svd", "als", "bpr"), "implicit": ("item-knn", "als", "bpr")}
 
@@ -37,9 +37,10 @@ def show(ratings: Ratings) -> None:
             for one, value in zip(*found[key], strict=True)
         ]
 
+    name = mention("item", ratings.names("item")[item])
     st.markdown(
-        f"Each model has its own idea of what is like **{md(ratings.names('item')[item])}**, "
-        "learned from the ratings alone. Shared items are shaded."
+        f"Each model has its own idea of what is like {name}, learned from the ratings alone. "
+        "Shared items are shaded."
     )
     ranked.show(
         lists.cards(specs, refusals, fill),

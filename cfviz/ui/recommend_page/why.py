@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 import streamlit as st
 
-from cfviz.charts.terms import terms_chart
+from cfviz.charts.terms import precision, terms_chart
 from cfviz.insight.lists import score_kind
 from cfviz.insight.presets import written
 from cfviz.insight.reasons import Reason, reason
@@ -14,7 +14,7 @@ from cfviz.models.knn import KNN
 from cfviz.ratings import Ratings
 from cfviz.ui import layout, link
 from cfviz.ui.recommend_page.lineup import Lineup
-from cfviz.ui.text import md
+from cfviz.ui.text import md, mention
 
 
 def opener(ratings: Ratings) -> Callable[[str], None]:
@@ -43,20 +43,24 @@ def show(specs: Lineup, models: Mapping[str, Model], user: int, linked: bool) ->
 @st.dialog("Why this?", width=860, on_dismiss=lambda: link.put(why=None))
 def _dialog(spec: Spec, model: Model, user: int, item: int, linked: bool) -> None:
     train = model.train
-    title, count = md(train.names("item")[item]), train.counts("item")[item]
+    title, count = mention("item", train.names("item")[item]), train.counts("item")[item]
     if model.top_n([user], 1).fallback[0]:
         st.markdown(
             f"{model.title} has nothing to go on for this user, so it lists the popular items. "
-            f"**{title}** has **{count:,}** of the {len(train):,} ratings."
+            f"Of the {len(train):,} ratings, {title} has **{count:,}**."
         )
         return
     if not model.explains:
         st.markdown(f"{md(model.title)} gives no reasons. {md(model.about)}")
         return
     found = reason(model, user, item)
-    st.markdown(_sentence(model, md(train.names("user")[user]), title, found))
+    st.markdown(_sentence(model, mention("user", train.names("user")[user]), title, found))
     if found.terms:
         layout.chart(terms_chart(found), "reason", "What each term adds to the score")
+    if found.rest:
+        form = precision(term.value for term in found.terms)
+        more = "One smaller term adds" if len(found.rest) == 1 else "{:,} smaller terms add"
+        st.markdown(f"{more.format(len(found.rest))} **{sum(found.rest):+{form}}**.")
     cell = {"user": train.user_labels[user], "item": train.item_labels[item]}
     if not linked:
         st.caption("Add yourself to the data to see this cell worked out in full.")
@@ -69,14 +73,14 @@ def _dialog(spec: Spec, model: Model, user: int, item: int, linked: bool) -> Non
 
 
 def _sentence(model: Model, user: str, title: str, found: Reason) -> str:
-    kind, score = score_kind(model), f"**{found.score:z.2f}**"
-    amount = f"{score} votes" if kind == "votes" else f"a {kind} of {score}"
+    kind, score = score_kind(model), f"**{found.score:{precision([found.score])}}**"
+    amount = f"a total of {score} votes" if kind == "votes" else f"a {kind} of {score}"
     if (
         kind == "predicted rating"
         and (clipped := model.train.scale.clip(found.score)) != found.score
     ):
         amount += f" (clipped to {clipped:g})"
-    sentence = f"For {user}, {model.title} gives **{title}** {amount}"
+    sentence = f"For {user}, {model.title} gives {title} {amount}"
     if found.base:
         sentence += f", starting from the {found.base.label.lower()} of {found.base.value:z.2f}"
     if found.leader:
