@@ -257,6 +257,11 @@ def test_a_user_called_total_whose_ratings_are_no_total():
     assert read(text([WIDE_HEAD, *WIDE, ["Total", 1, 5, 1, 1, 2]])).ratings.n_users == 7
 
 
+def test_guarded_formulas_are_plain_labels():
+    ratings = read(b"user,'=SUM(A1:A2),'-x\n'@SUM(A1),3.5,\n''=1,,2\n").ratings
+    assert [*ratings.user_labels, *ratings.item_labels] == ["@SUM(A1)", "'=1", "=SUM(A1:A2)", "-x"]
+
+
 def test_quotes_in_titles():
     data = b'user,item,rating\nA,"Say \\"Hi\\", Bo",5\n'
     data += b'A,"The ""Best""",4\nB,12" single,3\nB,"Open,2\nC,"C:\\",1\n'
@@ -295,6 +300,7 @@ def test_notes_are_bounded():
         (b"user,item,rating\nAna,Up,\nBo,Up,\n", "no ratings"),
         (b"Name,Up,Heat,Jaws\nAna,Good,Bad,Good\nBo,Bad,,Good\nCy,Good,Bad,\n", "must be numbers"),
         (b"movieId,title,genres\n1,Up,Kids\n2,Heat,Crime\n3,Jaws,Horror\n", "list"),
+        (b"1::Up::Kids\n2::Heat::Crime\n3::Jaws::Crime\n", "list"),
         (b"user,rating\nAna,5\nAna,4\nBo,3\nBo,1\n", "No items"),
         (
             b"     Up  Heat  Jaws\nAna   5     3     1\nBo    4           2\nCy    1     2     3\n",

@@ -49,10 +49,10 @@ def classify(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     plain = matches(texts, _PLAIN)
     numbers[plain] = texts.filter(plain).cast(pa.float64()).to_numpy()
     rest = np.flatnonzero(~plain)
-    others = texts.take(rest)
     for kind, pattern in ((DATE, _DATE), (UNRATED, _UNRATED), (BLANK, "^$")):
-        types[rest[matches(others, pattern)]] = kind
-    written = rest[matches(others, _WRITTEN) & (types[rest] == WORD)]
+        found = matches(texts.take(rest), pattern)
+        types[rest[found]], rest = kind, rest[~found]
+    written = rest[matches(texts.take(rest), _WRITTEN)]
     numbers[written] = [written_number(text) for text in texts.take(written).to_pylist()]
     numbers[np.abs(numbers) > 1e100] = np.nan  # their squares must stay finite
     types[~np.isnan(numbers)] = NUMBER

@@ -67,6 +67,8 @@ def words(heading: str) -> tuple[str, ...]:
     >>> words("movieId"), words("user_id:token"), words("Película"), words("Rating (1-5)")
     (('movie', 'id'), ('user', 'id'), ('pelicula',), ('rating',))
     """
+    if re.match(r"'*[=@]", heading):
+        return ()  # =SUM(A1) is a label like any other
     bare = re.sub(r":(token|float)\w*$|\s*[(\[][^()\[\]]*[)\]]$", "", heading[:200])
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", bare)
     plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", spaced)).casefold()

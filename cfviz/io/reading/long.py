@@ -121,12 +121,11 @@ def _assign_by_cells(roles: Roles, columns: list[Column], notes: Notes) -> None:
             f"each user. No {wanted[-1]}s were found."
         )
     found = ids[: len(wanted)]
-    pair = [*known, *found]
-    alike = len(pair[0].distinct) == len(pair[1].distinct)
-    rated = (rating := roles.get("rating")) is not None and (rating.small or rating.fractional)
-    if min(column.variety for column in pair) > 0.95 and (alike or known) and not rated:
+    once_each = [column.variety > 0.95 for column in (*known, *found)]
+    rating = roles.get("rating")
+    if once_each[0] and (not rating or (once_each[1] and not rating.small)):
         raise CfvizError(
-            "The file looks like a list, not like ratings: no user or item occurs twice. If it "
+            "The file looks like a list, not like ratings: each row names something new. If it "
             'does hold ratings, head its columns "user", "item" and "rating".'
         )
     if len(wanted) == 2 and _items_come_first(*found):
@@ -145,6 +144,7 @@ def _is_row_number(column: Column) -> bool:
 def _rating_by_cells(known: list[Column], columns: list[Column]) -> Column | None:
     every = [*known, *columns[:LISTED]]
     numeric = [c for c in columns[:LISTED] if c.numeric or _is_yes_or_no(c)]
+    numeric = [c for c in numeric if not _is_row_number(c)]
     numeric = [c for c in numeric if not is_id(c.heading) and not is_named(c.heading, "trait")]
     if fractional := [column for column in numeric if column.fractional]:
         return next((column for column in fractional if column.small), fractional[0])
@@ -222,7 +222,7 @@ def _meaning(rating: Column | None) -> Meaning | None:
 def _ids(column: Column, notes: Notes) -> tuple[np.ndarray, pd.Index]:
     """Each row's place in the labels, or -1 if it has none; and the labels."""
     table, codes = column.table, column.codes
-    if codes[0] and column.variety == 1 and column.count(BLANK) > 0.4 * len(codes):
+    if codes[0] and column.variety == 1 and column.count(BLANK) > max(0.4 * len(codes), 2):
         # Merged cells and pivot tables name each group once, on its first row.
         where = notes.at(table.lines[codes == 0])
         notes.append(f"Filled the blanks in {quote(column.name)} from the row above: {where}.")

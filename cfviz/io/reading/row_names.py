@@ -9,6 +9,7 @@ from cfviz.io.reading.headings import corner_role, is_id, is_named
 from cfviz.io.reading.margins import MARKERS, cells_of, summaries
 from cfviz.io.reading.table import Column, Table
 from cfviz.io.reading.times import looks_like_time
+from cfviz.scale import Scale
 
 
 def find_row_names(table: Table) -> Column | None:
@@ -42,6 +43,8 @@ def _holds_ids(first: Column) -> bool:
         return True
     if first.rising and (len(table) > 7 or (not first.heading and first.numbers[-1] > top)):
         return True
-    beyond = np.mean(first.numbers > max(top, 10)) > 0.5 or (len(table) > 11 and top <= 10)
+    beyond = np.mean(first.numbers > Scale.holding([1, max(top, 10)]).high) > 0.5 or (
+        len(table) > 11 and top <= 10
+    )
     cells = cells_of(table, table.columns)
     return bool(beyond) and first.index not in summaries(cells, [""] * table.width)
