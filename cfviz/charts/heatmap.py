@@ -22,13 +22,14 @@ def heatmap(
     clickable: bool = False,
     height: int | None = None,
     notes: np.ndarray | None = None,
+    most_printed: int = MOST_PRINTED,
 ) -> go.Figure:
     """Cell (r, c) is at x = c, y = r. A click's `customdata` is r × len(columns) + c.
 
     The colors diverge from 0 if the limits are on both sides of it. `notes` is a line of
     plain text for each cell's hover.
     """
-    printed = max(values.shape) <= MOST_PRINTED
+    printed = max(values.shape) <= most_printed
     shown = [["–" if np.isnan(v) else f"{v:z{number_format}}" for v in row] for row in values]
     row_names, column_names = ([theme.plain(name, 60) for name in n] for n in (rows, columns))
     hovers = [

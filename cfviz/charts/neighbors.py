@@ -6,13 +6,14 @@ import numpy as np
 import plotly.graph_objects as go
 
 from cfviz.charts import theme
-from cfviz.charts.heatmap import MOST_NAMED, MOST_PRINTED, heatmap, outline
+from cfviz.charts.heatmap import MOST_NAMED, heatmap, outline
 from cfviz.ratings import other_axis
 from cfviz.scale import Scale
 from cfviz.similarity.pair import Pair
 from cfviz.similarity.similarity import Table
 
-_LINE = 17  # pixels that a name needs
+_WIDTH, _CELL, _LINE = 460, 33, 17  # pixels: half a page, a printed value, and a line of text
+_LETTERS = 20  # of a name beside a heatmap
 _NAMED_POINTS = 8
 _NAMED_IN_HOVER = 5
 
@@ -29,6 +30,7 @@ def similarity_map(
     values, overlap = table
     undefined = np.isnan(values) & (overlap > 0)
     notes = np.where(overlap > 0, np.char.add(overlap.astype(str), " in common"), "no overlap")
+    room = _WIDTH - 8 * min(max(map(len, names)), _LETTERS)
     if len(names) <= MOST_NAMED:
         height = max(height, _LINE * len(names) + 40)
     figure = heatmap(
@@ -40,9 +42,10 @@ def similarity_map(
         clickable=True,
         height=height,
         notes=notes,
+        most_printed=room // _CELL,
     )
-    if len(names) <= MOST_PRINTED:
-        size = 18 if len(names) <= 6 else 14 if len(names) <= 9 else 10
+    if len(names) <= room // _CELL:
+        size = min(room // len(names) // 3 + 1, 19)
         cells, points = figure.data
         cells.update(text=np.where(np.isnan(values), "", cells.text), textfont={"size": size})
         # A heatmap would write these in a color that a dark theme swallows.
@@ -53,7 +56,7 @@ def similarity_map(
         figure.layout.xaxis.showticklabels = False
         figure.layout.margin.t = 8
         figure.layout.yaxis.ticktext = (
-            [theme.plain(name, 20) for name in names] if len(names) <= MOST_NAMED else []
+            [theme.plain(name, _LETTERS) for name in names] if len(names) <= MOST_NAMED else []
         )
     # Dark within light shows on any color, in either theme.
     rings = ("#ffffff", 7), ("#111111", 3)
@@ -120,7 +123,10 @@ def prediction_by_k(
             customdata=ks.tolist(),
             mode="lines+markers",
             line={"color": theme.model_color(model), "width": 3, "dash": "dot" if place else None},
-            marker={"size": np.where(ks == k, 18, 10 if len(ks) < 40 else 5), "opacity": 1},
+            marker={
+                "size": np.where(ks == min(k, ks[-1]), 18, 10 if len(ks) < 40 else 5),
+                "opacity": 1,
+            },
             unselected={"marker": {"opacity": 1}},
             hovertemplate="k = %{x}: %{y:.4~g}<extra></extra>",
         )

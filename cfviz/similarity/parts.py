@@ -52,9 +52,8 @@ def instructive_pair(table: Table) -> tuple[int, int]:
 
 
 def telling_beta(overlaps: np.ndarray) -> float:
-    """A β that discounts most of these overlaps, but not the largest."""
-    some = overlaps[overlaps > 0]
-    return float(max(np.ceil(np.quantile(some, 0.9)), 2)) if len(some) else 2.0
+    """A β that discounts all of these overlaps but the largest."""
+    return float(overlaps.max(initial=2))
 
 
 def ranked(similarity: Similarity, one: int) -> pd.DataFrame:

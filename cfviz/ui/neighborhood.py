@@ -1,16 +1,40 @@
-"""Controls that the Similarity and Walkthrough pages share."""
+"""The controls and the cache that the Similarity and Walkthrough pages share."""
 
+import threading
 from collections.abc import Callable, Mapping
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar, cast
 
 import streamlit as st
+from cachetools import LRUCache, cached
+from cachetools.keys import hashkey
 from streamlit.delta_generator import DeltaGenerator
 
-from cfviz.ratings import Axis
+from cfviz.ratings import Axis, Ratings
 from cfviz.similarity import MEASURES
 from cfviz.ui import layout, link
 
 _AXES = {"user": "Users", "item": "Items"}
+
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_HELD = 4_000_000  # ratings, over all that `recent` keeps
+_recent: LRUCache = LRUCache(_HELD, lambda entry: min(max(entry[0], _HELD // 200), _HELD // 2))
+_computing = threading.Condition()
+
+
+def recent(function: F) -> F:
+    """Cache a function of ratings whose result is as large as they are, and quick to make again.
+
+    Every click can make a new one, and the shared cache would keep ten, however large the data.
+    """
+
+    @cached(_recent, partial(hashkey, function), _computing, _computing)
+    def weighed(ratings: Ratings, *arguments: object) -> tuple[int, object]:
+        return len(ratings), function(ratings, *arguments)
+
+    return cast(F, lambda *arguments: weighed(*arguments)[1])
 
 
 def title_row(title: str, tabs: Mapping[str, str]) -> tuple[str, DeltaGenerator]:
@@ -24,10 +48,9 @@ def title_row(title: str, tabs: Mapping[str, str]) -> tuple[str, DeltaGenerator]
 
 def control_row(beside_title: DeltaGenerator) -> DeltaGenerator:
     """A row under the title, which folds into a popover while presenting."""
-    folded = layout.presenting()
-    holder = beside_title.popover("Settings") if folded else st.container()
+    holder = beside_title.popover("Settings") if layout.presenting() else st.container()
     return holder.container(
-        horizontal=not folded, vertical_alignment="bottom", gap="xsmall", key="control-row"
+        horizontal=True, vertical_alignment="bottom", gap="xsmall", key="control-row"
     )
 
 
@@ -42,9 +65,9 @@ def measure_box(label: str, measure: str, save: Callable[[str], None], **style: 
     st.selectbox(label, list(titles), format_func=titles.get, **arguments, **style)
 
 
-def beta_slider(beta: float, overlap: int, save: Callable[[float], None], **style: Any) -> None:
-    """It reaches past `overlap`, the largest in view, from where β lowers everyone alike."""
-    most = max(beta, 10 if overlap < 10 else 100 if overlap < 100 else 500)
+def beta_slider(beta: float, save: Callable[[float], None], overlap: int, reach: int = 100) -> None:
+    """It ends a little past the largest `overlap`, where β lowers everyone alike, or at `reach`."""
+    most = max(beta, min(10 * (overlap // 10 + 1), reach))
     label = "β, the overlap for full weight (0 is off)"
     arguments = link.bound("beta-slider", float(beta), save)
-    st.slider(label, 0.0, float(most), step=1.0, format="%g", **arguments, **style)
+    st.slider(label, 0.0, float(most), step=1.0, format="%g", **arguments)

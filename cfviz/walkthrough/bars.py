@@ -91,24 +91,25 @@ def _first(table: pd.DataFrame, count: int) -> np.ndarray:
 
 
 def discounts(case: Case, focus: int | None, limit: int) -> Markup:
-    """Each similarity before the discount, as an outline, and after it."""
-    beta = case.model.settings.beta
-    table = case.candidates.dropna(subset="raw_similarity").assign(status=USED)
-    table = table.sort_values("raw_similarity", ascending=False, kind="stable")
-    shown = _first(table, limit - 1) | (table["index"] == focus).to_numpy()
-    alone = np.append(True, shown[:-1]) & np.append(shown[1:], True)  # too few to be folded
-    track, rows = Track.over([0, *table["raw_similarity"][shown | alone]]), []
-    for one in _runs(table, shown):
-        if isinstance(one, pd.DataFrame):
-            rows.append(m.row(more(len(one), limit), kind="folded"))
-            continue
-        share = f"{trimmed(one.overlap, 0)}/{trimmed(beta, 6)}" if one.overlap < beta else "1"
+    """Each similarity before the discount, as an outline, and after it.
+
+    A long list is cut down to those that lead before the discount and those that lead after it.
+    """
+    beta, table = case.model.settings.beta, case.candidates.dropna(subset="raw_similarity")
+    places = table[["raw_similarity", "similarity"]].rank(ascending=False, method="first")
+    leading = places.min(axis=1).mask(table["index"] == focus, 0).nsmallest(limit).index
+    shown = table.loc[leading].sort_values("raw_similarity", ascending=False, kind="stable")
+    track, rows = Track.over([0, *shown["raw_similarity"]]), []
+    for one in shown.itertuples(index=False):
+        share = f"{one.overlap}/{trimmed(beta, 6)}" if one.overlap < beta else "1"
         name = m.button(f"focus {one.index}", one.name, kind="name", title=one.name)
         numbers = m.cells(one.overlap, ratio(one.raw_similarity), f"× {share}", _similarity(one))
         bars = track.mark("ghost", 0, one.raw_similarity), track.mark("bar", 0, one.similarity)
         lane = _lane(track.mark("rule", 0), *bars)
         rows.append(m.row(name, numbers, lane, kind="focus" if one.index == focus else None))
-    return m.table("list", ["", "overlap", "before", "", "after", ""], rows)
+    if len(table) > limit:
+        rows.append(m.row(more(len(table) - limit, limit), kind="folded"))
+    return m.table("list discounts", ["", "overlap", "before", "", "after", ""], rows)
 
 
 def ranking(case: Case, limit: int) -> Markup:
@@ -118,7 +119,7 @@ def ranking(case: Case, limit: int) -> Markup:
     table = pd.concat([table[~undefined], table[undefined].sort_values("status", kind="stable")])
     table["rank"] = places = np.arange(1, len(table) + 1)
     cut = int(places[table["status"] == USED].max(initial=0))
-    shown = _first(table, limit if len(table) <= limit else limit // 3)
+    shown = _first(table, limit if len(table) <= limit else cut if cut <= limit - 4 else limit // 3)
     shown |= (places > cut - max(limit // 10, 1)) & (places <= cut + limit // 5)
     shown |= (table["status"] == SWITCHED_OFF).to_numpy()
     track, rows = Track.over([0, *table["similarity"].agg(["min", "max"])]), []

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, cast
@@ -11,15 +11,14 @@ import numpy as np
 import pandas as pd
 
 from cfviz.errors import CfvizError
-from cfviz.models import Model, Spec, fit
+from cfviz.models import Spec, fit
 from cfviz.models.knn import BEYOND_K, KNN, PREDICTORS, USED, KNNExplanation
 from cfviz.ratings import Axis, Ratings, other_axis
+from cfviz.similarity.measures import Centering
 from cfviz.similarity.pair import Pair
 from cfviz.similarity.parts import textbook_measure
 from cfviz.walkthrough.numbers import Figures
 from cfviz.walkthrough.wording import Wording, readable, spoken
-
-Fit = Callable[[Spec, Ratings], Model]
 
 _SEARCHED = 20  # users and items among which the opening cell is sought
 _EXPLAINED = 6  # and how many of the most promising cells are looked into
@@ -43,15 +42,9 @@ class Case:
 
     @classmethod
     def of(
-        cls,
-        ratings: Ratings,
-        spec: Spec | str,
-        user: str,
-        item: str,
-        off: Iterable[str] = (),
-        fit: Fit = fit,
+        cls, ratings: Ratings, spec: Spec | str, user: str, item: str, off: Iterable[str] = ()
     ) -> Case:
-        """`off` are the labels of neighbors to do without. `fit` may be one that caches."""
+        """`off` are the labels of neighbors to do without."""
         spec, off, row = Spec.parse(spec), tuple(off), ratings.row_of(user, item)
         if not issubclass(spec.model, KNN):
             raise CfvizError(f"A walkthrough is of user-knn or item-knn, not {spec.model.name}.")
@@ -114,6 +107,18 @@ class Case:
         """Whether the predictor averages deviations, and not the ratings themselves."""
         return self.model.settings.predictor not in ("average", "weighted")
 
+    @property
+    def centering(self) -> Centering:
+        """The predictor's, or if it has none the measure's, or else own means for illustration."""
+        if self.centered:
+            return "baseline" if self.model.settings.predictor == "baseline" else "own mean"
+        of_measure = self.model.similarity.measure.centering
+        return "own mean" if of_measure == "none" else of_measure
+
+    @property
+    def mean_axis(self) -> Axis:
+        return other_axis(self.axis) if self.centering == "other axis's mean" else self.axis
+
     @cached_property
     def figures(self) -> Figures:
         return Figures.of(self.train)
@@ -123,9 +128,15 @@ class Case:
         return Wording.of(self.train, self.axis)
 
     def candidate(self, index: int | None) -> Any:
-        """The candidate at this index, or else the nearest, as a named tuple; None with none."""
+        """The candidate at this index as a named tuple, or None if there are no candidates.
+
+        Failing that one, it is the nearest neighbor with enough overlap to make a good example.
+        """
         asked = self.candidates[self.candidates["index"] == index]
-        among = asked if len(asked) else self.candidates
+        ample = self.neighbors[
+            self.neighbors["overlap"] >= self.neighbors["overlap"].clip(0, 3).max()
+        ]
+        among = next((table for table in (asked, ample) if len(table)), self.candidates)
         return next(among.head(1).itertuples(index=False), None)
 
     def pair(self, other: int, beta: float | None = None) -> Pair:
@@ -136,8 +147,10 @@ class Case:
     def predictors(self) -> dict[str, KNNExplanation]:
         """What each predictor makes of the same neighbors."""
         user, item = self.explanation.user, self.explanation.item
-        models = {name: fit(self.spec.replace(predictor=name), self.train) for name in PREDICTORS}
-        return {name: cast(KNN, one).explain(user, item, self.off) for name, one in models.items()}
+        models = (fit(self.spec.replace(predictor=name), self.train) for name in PREDICTORS)
+        return {
+            one.settings.predictor: cast(KNN, one).explain(user, item, self.off) for one in models
+        }
 
     @property
     def usable(self) -> int:

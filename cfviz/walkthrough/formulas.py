@@ -11,7 +11,7 @@ from cfviz.walkthrough import markup as m
 from cfviz.walkthrough.case import Case
 from cfviz.walkthrough.matrix import Window, shown_first
 from cfviz.walkthrough.numbers import factor, ratio, rounded
-from cfviz.walkthrough.wording import FATES, cell_ref
+from cfviz.walkthrough.wording import FATES, Wording, cell_ref
 
 _NAMED = 5  # members of a set that are written out
 _SUMMED = 8  # ratings of a mean
@@ -50,30 +50,24 @@ def _members(case: Case, table: pd.DataFrame) -> Markup:
 
 
 def mean(case: Case, window: Window) -> Markup:
-    ratings, words, figures = case.train, case.words, case.figures
-    groups = ratings.groups(case.axis)
-    values, others = groups.values[groups.span(case.one)], groups.others[groups.span(case.one)]
-    result = m.term("center", figures(ratings.means(case.axis)[case.one]), ref=f"m{case.one}")
-    left = m.term("center", m.symbol("μ", words.one))
-    rule = m.fraction(
-        m.sigma(m.term("one", words.summing.cell("r", words.one))), m.symbol("n", words.one)
-    )
-    if len(values) == 0:
-        stand_in = f"{case.name(case.axis)} has no {words.rating}s, so the overall mean stands in."
-        return m.join(m.equation(left, rule, result), m.note(stand_in))
-    written = len(values) if len(values) <= _SUMMED else 3
-    first = shown_first(others, window[words.across_axis])[:written]
+    ratings, axis, figures = case.train, case.mean_axis, case.figures
+    words, one, groups = Wording.of(ratings, axis), case.cell[axis], ratings.groups(axis)
+    values, others = groups.values[groups.span(one)], groups.others[groups.span(one)]
+    count, result = len(values), m.term("center", figures(ratings.means(axis)[one]), ref=f"m{one}")
+    left, rating = m.term("center", m.symbol("μ", words.one)), words.summing.cell("r", words.one)
+    rule = m.fraction(m.sigma(m.term("one", rating)), m.symbol("n", words.one))
+    if count == 0:
+        stand_in = f"{case.name(axis)} has no {words.rating}s, so the overall mean stands in."
+        return m.equation(left, rule, result) + m.note(stand_in)
+    first = shown_first(others, window[words.across_axis])[: count if count <= _SUMMED else 3]
     terms = [
-        m.term("one", factor(figures(value)), ref=cell_ref(case.axis, case.one, across))
+        m.term("one", factor(figures(value)), ref=cell_ref(axis, one, across))
         for value, across in zip(values[first], others[first], strict=True)
     ]
-    numbers = m.fraction(m.series(terms, len(values)), len(values))
-    total = (
-        m.join(m.fraction(figures(values.sum()), len(values)), " = ")
-        if written < len(values)
-        else ""
-    )
-    return m.equation(left, rule, m.join(numbers, " = ", total, result))
+    sides = [m.fraction(m.series(terms, count), count), result]
+    if len(first) < count:
+        sides.insert(1, m.fraction(figures(values.sum()), count))
+    return m.equation(left, rule, Markup(" = ").join(sides))
 
 
 def baseline(case: Case, biases: Biases) -> Markup:
@@ -92,7 +86,8 @@ def deviation(case: Case, one: Any) -> Markup:
     result = m.term("other", case.figures(one.deviation, "+"))
     numbers = m.join(_deviation_numbers(case, one), " = ", result)
     rule = m.equation(words.cell("z" if z else "d", words.other), _deviation_symbols(case), numbers)
-    spread = " σ is the standard deviation." if z else ""
+    about_sigma = " σ is the standard deviation (over n, not n − 1), or if that is 0, the data’s."
+    spread = about_sigma if z else ""
     return m.join(rule, m.note(m.say("Here {} is {}.{}", m.symbol(words.other), one.name, spread)))
 
 
@@ -127,26 +122,40 @@ def selection(case: Case) -> Markup:
     rule = m.say("the {} most similar in {}", m.symbol("k"), m.symbol("C"))
     if not settings.negatives:
         rule += m.say(", with {}", m.whole(m.term("similarity", "sim"), " > 0"))
+    left_out = case.candidates[case.candidates["status"] == BEYOND_K]
+    tied = left_out["similarity"].isin(case.neighbors["similarity"]).any()
+    return m.join(
+        m.equation(m.symbol("N"), rule, _members(case, case.neighbors)),
+        _fates(case),
+        m.note("A tie at the cut goes to the rating that comes first in the data." if tied else ""),
+    )
+
+
+def _fates(case: Case) -> Markup:
     tally = case.candidates["status"].value_counts()
     fates = (
         m.tag("li", m.tag("b", f"{tally[status]:,} {verdict}"), f": {reason}")
         for status, (verdict, reason) in FATES.items()
         if status in tally
     )
-    left_out = case.candidates[case.candidates["status"] == BEYOND_K]
-    tied = left_out["similarity"].isin(case.neighbors["similarity"]).any()
-    return m.join(
-        m.equation(m.symbol("N"), rule, _members(case, case.neighbors)),
-        m.tag("ul", *fates, kind="note"),
-        m.note("A tie at the cut goes to whoever comes first in the data." if tied else ""),
-    )
+    return m.tag("ul", *fates, kind="note")
+
+
+def _why_alone(case: Case) -> Markup:
+    if not case.explanation.fallback:
+        return Markup()
+    if case.candidates.empty:
+        return m.note("There was no candidate to begin with.")
+    return m.note("Every candidate is out:") + _fates(case)
 
 
 def prediction(case: Case) -> Markup:
     explanation, figures, words = case.explanation, case.figures, case.words
     score = m.term("answer", figures(explanation.score))
     if explanation.fallback:
-        return m.equation(ESTIMATE, m.term("center", m.symbol("μ", words.one)), score)
+        return m.equation(ESTIMATE, m.term("center", m.symbol("μ", words.one)), score) + _why_alone(
+            case
+        )
     neighbors, predictor = case.neighbors, case.model.settings.predictor
     count = len(neighbors)
     first = list(neighbors.head(count if count <= _WEIGHED else 2).itertuples(index=False))
@@ -205,6 +214,7 @@ def result(case: Case, revealed: bool) -> Markup:
         clip = "min(max({}, {}), {})"
         numbers = m.say(clip, figures(score), figures(scale.low), figures(scale.high))
         shown = m.equation("answer", m.say(clip, ESTIMATE, "low", "high"), numbers, answer)
+    shown += _why_alone(case)
     if case.actual is None or not revealed:
         return shown
     # The error is that of the answer as it is shown, so that the line can be checked.

@@ -8,6 +8,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from cfviz.biases import Biases
+from cfviz.ratings import other_axis
 from cfviz.similarity.pair import Pair
 from cfviz.walkthrough import markup as m
 from cfviz.walkthrough.case import Case
@@ -25,7 +26,7 @@ def _mark_helper(case: Case, matrix: Matrix, index: int) -> None:
 
 
 def _center_margin(case: Case, matrix: Matrix, centers: np.ndarray) -> dict[int, Markup]:
-    shown = matrix.window[case.axis]
+    shown = matrix.window[matrix.margin_axis]
     return {one: m.term("center", case.figures(centers[one]), ref=f"m{one}") for one in shown}
 
 
@@ -38,8 +39,10 @@ def candidates(case: Case) -> Matrix:
 
 def centered(case: Case, focus: Any, biases: Biases | None) -> Matrix:
     """Less the means, or less the baselines if there are `biases`."""
-    ratings, axis = case.train, case.axis
+    ratings, axis = case.train, case.mean_axis
     matrix = asking(case, window_on(case, focus and focus.index))
+    matrix.margin_axis = axis
+    matrix.heads = {(axis, case.cell[axis]): "one"}
     if biases is None:
         means = ratings.means(axis)
         matrix.derive(lambda rows: means[ratings.indices(axis)[rows]])
@@ -47,8 +50,8 @@ def centered(case: Case, focus: Any, biases: Biases | None) -> Matrix:
     else:
         matrix.derive(lambda rows: biases.estimate(ratings.users[rows], ratings.items[rows]))
         matrix.margins["bias"] = _center_margin(case, matrix, biases.on(axis))
-    for across in matrix.window[case.words.across_axis]:
-        cell = matrix.at(axis, case.one, across)
+    for across in matrix.window[other_axis(axis)]:
+        cell = matrix.at(axis, case.cell[axis], across)
         cell.kind = cell.kind or "one"
     if focus and case.centered:
         _mark_helper(case, matrix, focus.index)
@@ -88,11 +91,11 @@ def sources(case: Case) -> Matrix:
     matrix = asking(case, window_on(case))
     if case.train.implicit:
         matrix.derive()
-    if case.model.settings.predictor in ("mean-centered", "z-score"):
+    if case.explanation.fallback or case.model.settings.predictor in ("mean-centered", "z-score"):
         matrix.margins["mean"] = _center_margin(case, matrix, case.train.means(case.axis))
-    similarities = matrix.margins["similarity"] = {}
     for one in _shown(case, matrix, case.neighbors):
         _mark_helper(case, matrix, one.index)
+        similarities = matrix.margins.setdefault("similarity", {})
         similarities[one.index] = m.term("similarity", ratio(one.similarity), ref=f"s{one.index}")
     return matrix
 

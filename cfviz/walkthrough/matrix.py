@@ -131,10 +131,9 @@ def window_on(case: Case, focus: int | None = None) -> Window:
     """The whole matrix if it is small, or else the nearest candidates and what they share most."""
     ratings, axis, across = case.train, case.axis, other_axis(case.axis)
     nearest = case.candidates["index"].head(ONES[axis] - 1).tolist()
-    if focus is None:
-        focus = next(iter(nearest), None)
-    elif focus not in nearest:
-        nearest[-1:] = [focus]
+    if candidate := case.candidate(focus):
+        focus = candidate.index
+        nearest[-1] = nearest[-1] if focus in nearest else focus
     ones, groups = _filled(ratings, axis, [case.one, *nearest], ONES[axis]), ratings.groups(axis)
     shared = np.zeros(len(ratings.labels(across)))
     for one in ones:

@@ -165,6 +165,8 @@ def _legend(pair: Pair, words: Wording) -> Markup:
     }[measure.centering]
     if measure.formula == kernels.WHOLE_COSINE:
         meaning = f" ‖r‖ is the length of all of one {pair.axis}’s {words.rating}s, shared or not."
+    if pair.ratings.implicit:
+        meaning += " r = log₂(1 + count)."
     return m.note(m.say("Σ runs over the {} shared {}s.{}", m.symbol("n"), across, meaning))
 
 

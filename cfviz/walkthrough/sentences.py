@@ -25,18 +25,18 @@ def question(case: Case) -> Markup:
 
 
 def means(case: Case) -> Markup:
-    axis, rating = case.axis, case.words.rating
-    if case.model.settings.predictor == "baseline":
+    axis, rating = case.mean_axis, case.words.rating
+    if case.centering == "baseline":
         template = (
             "Each {} is measured from its baseline: the overall mean, {}, plus a bias for the "
             "user and one for the item."
         )
         return m.say(template, rating, m.term("center", case.figures(case.train.mean)))
-    mean = m.term("center", case.figures(case.train.means(axis)[case.one]), ref=f"m{case.one}")
+    mean = m.term("center", case.figures(case.train.means(axis)[case.cell[axis]]))
     template = (
         "Some {0}s run high and some low, so each {1} is measured from its {0}’s mean: {2} for {3}."
     )
-    return m.say(template, axis, rating, mean, _one(case))
+    return m.say(template, axis, rating, mean, m.term("one", case.name(axis)))
 
 
 def discount(case: Case) -> Markup:

@@ -21,7 +21,7 @@ TITLES = ("Question", "Means", "Similarity", "Discount", "Selection", "Weights",
 
 @dataclass(frozen=True)
 class View:
-    neighbor: int | None = None  # the candidate whose arithmetic is shown; the nearest if None
+    neighbor: int | None = None  # the candidate whose arithmetic is shown, if one is chosen
     lines: int = bars.FOLDED  # about how many lines a list may have
     revealed: bool = False  # whether a hidden rating is shown in the last step
     printed: bool = False  # if so, nothing invites a click
@@ -60,15 +60,17 @@ def _question(case: Case, view: View) -> Step:
 
 def _means(case: Case, view: View) -> Step:
     predictor, focus = case.model.settings.predictor, case.candidate(view.neighbor)
-    biases = fit_biases(case.train) if predictor == "baseline" else None
+    biases = fit_biases(case.train) if case.centering == "baseline" else None
     matrix = marking.centered(case, focus, biases)
     formula = (
         formulas.mean(case, matrix.window) if biases is None else formulas.baseline(case, biases)
     )
     if not case.centered:
+        needed = case.model.similarity.measure.centering != "none"
         formula += m.note(
-            f"The {predictor} predictor skips this, and averages the {case.words.rating}s as they "
-            "are. Step 7 shows the difference."
+            "Only the similarity uses this. " if needed else "Nothing uses this here. ",
+            f"The {predictor} predictor takes the {case.words.rating}s as they are; step 7 shows "
+            "the difference.",
         )
     elif focus:
         formula += formulas.deviation(case, focus)

@@ -175,3 +175,15 @@ def test_any_small_matrix_on_any_scale_is_worked_to_the_end(case):
         assert text(worked.sentence).endswith(".")
     assert_waterfall_adds_up(case, bars.FOLDED)
     assert np.isfinite(case.by_k()[1]).all()
+
+
+def test_adjusted_cosine_shows_the_user_means_that_it_centers_on():
+    means = step(harsh("item-knn:similarity=adjusted-cosine,predictor=weighted"), 2)
+    assert "its user’s mean: 2 for User3" in text(means.sentence)
+    assert [line[-1] for line in lines(means.picture)] == ["5.5", "4.8", "2", "2.5", "2"]
+
+
+def test_a_fallback_says_why_no_candidate_was_used():
+    result = step(Case.of(matrix([[3, 3, NAN], [1, 5, 4]]), TEXTBOOK, "U0", "I2"), 7)
+    assert "is 3.00. There is no usable neighbor" in text(result.sentence)
+    assert "1 no variation" in text(result.formula)

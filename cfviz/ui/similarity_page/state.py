@@ -20,13 +20,14 @@ from cfviz.ui.text import md
 from cfviz.walkthrough import bars
 from cfviz.walkthrough.wording import spoken
 
+BETA = KNNSettings.describe()["beta"]
 WHOLE = 30  # a matrix up to this size is shown whole
 _USUAL, _MOST = 20, 100  # in a part
 _OF_ONE_AXIS = ("a", "b", "around", "picked")
 _PARTS = {"active": "Most active", "around": "A neighborhood", "picked": "Hand-picked"}
 
 
-@cache.shared
+@neighborhood.recent
 def _similarity(ratings: Ratings, axis: Axis, measure: str) -> Similarity:
     return Similarity(ratings, axis, measure)
 
@@ -90,8 +91,7 @@ def lines(folded: int) -> int:
 
 
 def linked_beta(default: float = 0.0) -> float:
-    setting = KNNSettings.describe()["beta"]
-    return link.parsed("beta", lambda text: setting.parse("β", text), default)
+    return link.parsed("beta", lambda text: BETA.parse("β", text), default)
 
 
 def controls(ratings: Ratings, row: DeltaGenerator) -> Scene:
@@ -156,12 +156,15 @@ def _part(similarity: Similarity, a: int) -> tuple[list[int], str]:
 
 
 def _hand_picked(ratings: Ratings, axis: Axis) -> list[int]:
-    picked = link.parsed_all("picked", lambda label: ratings.index(axis, label))[:_MOST]
-    picked = picked or ratings.most_active(axis, 5).tolist()
+    picked = []
+    if link.get_all("picked") != [""]:  # which is a list that was emptied
+        picked = link.parsed_all("picked", lambda label: ratings.index(axis, label))[:_MOST]
+        picked = picked or ratings.most_active(axis, 5).tolist()
 
     def save(typed: list[str]) -> None:
         try:
-            link.put(picked=[ratings.labels(axis)[pickers.find(ratings, axis, t)] for t in typed])
+            found = [pickers.find(ratings, axis, name) for name in typed]
+            link.put(picked=ratings.labels(axis)[found].tolist() or "")
         except CfvizError as refusal:
             st.toast(md(refusal))
 

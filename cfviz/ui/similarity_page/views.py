@@ -11,7 +11,7 @@ from cfviz.io.export import csv_bytes
 from cfviz.similarity import MEASURES, parts
 from cfviz.ui import layout, link, neighborhood, sheet
 from cfviz.ui.similarity_page.pair_panel import pair_panel
-from cfviz.ui.similarity_page.state import Scene, lines
+from cfviz.ui.similarity_page.state import BETA, Scene, lines
 from cfviz.walkthrough import bars, pair_working
 from cfviz.walkthrough import markup as m
 from cfviz.walkthrough.numbers import counted, ratio, trimmed
@@ -32,22 +32,21 @@ def matrix(scene: Scene) -> None:
 
 
 def two_measures(scene: Scene) -> None:
-    usual = (
-        "cosine"
-        if scene.measure.startswith("pearson")
-        else "jaccard"
-        if scene.ratings.implicit
-        else "pearson"
-    )
+    opposite = "cosine" if MEASURES[scene.measure].signed else "pearson"
+    usual = "jaccard" if scene.ratings.implicit and scene.measure != "jaccard" else opposite
     against = link.parsed("against", link.one_of(MEASURES), usual)
     scenes = scene, replace(scene, measure=against)
     said = [m.say("{} by {}", _value(one), MEASURES[one.measure].title) for one in scenes]
-    with st.container(horizontal=True, vertical_alignment="center"):
+    words, choice = st.columns([3, 1], vertical_alignment="center")
+    with words:
         sheet.sentence(m.say("{} score {}, and {}.", pair_working.names(scene.pair()), *said))
+    with choice:
         neighborhood.measure_box(
-            "Second measure", against, lambda new: link.put(against=new),
-            label_visibility="collapsed", width=230,
-        )  # fmt: skip
+            "Second measure",
+            against,
+            lambda new: link.put(against=new),
+            label_visibility="collapsed",
+        )
     for place, (column, one) in enumerate(zip(st.columns(2, gap="medium"), scenes, strict=True)):
         with column:
             _heatmap(one, f"measure-map-{place}", 370)
@@ -72,7 +71,7 @@ def discount(scene: Scene) -> None:
     with right:
         _heatmap(after, "after-map", 340)
         most = int(scene.table().overlap.max())
-        neighborhood.beta_slider(after.beta, most, _set_beta)
+        neighborhood.beta_slider(after.beta, _set_beta, most, reach=int(BETA.limits[1]))
         _key(scene)
 
 
@@ -88,7 +87,7 @@ def neighbors(scene: Scene) -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             st.text_input("Search the list", **arguments, width=150)
             most = int(ranked["overlap"].to_numpy().max(initial=0))
-            neighborhood.beta_slider(scene.beta, most, _set_beta)
+            neighborhood.beta_slider(scene.beta, _set_beta, most)
         found = ranked[ranked["name"].str.contains(wanted, case=False, regex=False)]
         hint = "Click a name to open that pair." if len(found) else "The list is empty."
         if not scene.beta and ranked["overlap"].head(5).max() < ranked["overlap"].max() / 10:

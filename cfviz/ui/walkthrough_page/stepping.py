@@ -24,7 +24,7 @@ def _stepper() -> str:
         link.put(step=1 if now == _ALL else min(max(int(now) + by, 1), len(TITLES)))
 
     chosen = link.parsed("step", link.one_of(_STEPS), "1")
-    keys = not link.get("lesson")  # in a lesson, the arrow keys turn its pages
+    keys = not link.get("lesson")  # a lesson hides these buttons, and has its own
     with st.container(horizontal=True, gap="xsmall", key="stepper"):
         back = {"disabled": chosen in ("1", _ALL), "on_click": move, "args": (-1,)}
         st.button("Back", key="step-back", shortcut="Left" if keys else None, **back)
@@ -47,7 +47,7 @@ def _show(question: Question, case: Case, number: int) -> None:
             _candidate_box(case, view.neighbor)
         elif title == "Discount" and len(case.candidates):
             beta, overlap = case.model.settings.beta, case.candidates["overlap"].max()
-            neighborhood.beta_slider(beta, overlap, lambda new: question.set(beta=new))
+            neighborhood.beta_slider(beta, lambda new: question.set(beta=new), overlap)
         elif title == "Result" and case.actual is not None:
             link.toggle("Reveal the hidden value", "reveal")
     if worked.details:
