@@ -64,7 +64,7 @@ def map_chart(
         traces,
         height,
         xaxis=axes[0] | {"visible": on_factors},
-        yaxis=axes[1] | {"visible": on_factors, "scaleanchor": "x" if on_factors else None},
+        yaxis=axes[1] | {"visible": on_factors},
         annotations=_names(spots, words, _NAME_SIZE * (0.4 if few else 1, 0.7 if few else 1)),
         hovermode="closest",
         dragmode="zoom",

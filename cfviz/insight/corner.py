@@ -21,7 +21,7 @@ class Corner:
     items: np.ndarray
 
     @classmethod
-    def of(cls, ratings: Ratings) -> "Corner":
+    def of(cls, ratings: Ratings, rows: int = USERS) -> "Corner":
         """Much rated items and active users, whose ratings vary enough to be worth a look."""
         users, items = np.arange(ratings.n_users), np.arange(ratings.n_items)
         if len(users) > WHOLE:
@@ -30,7 +30,7 @@ class Corner:
             items = ratings.most_active("item", 4 * ITEMS)
             items = items[_varied(cls(ratings, users, items).signal().T, ITEMS)]
         if len(users) > WHOLE:
-            users = users[_varied(cls(ratings, users, items).signal(), USERS)]
+            users = users[_varied(cls(ratings, users, items).signal(), rows)]
         return cls(ratings, users, items)
 
     def including(self, user: int, item: int) -> "Corner":

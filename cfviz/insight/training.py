@@ -58,7 +58,7 @@ def watch(spec: Spec, ratings: Ratings, *, report: OnEpoch | None = None) -> Run
     """Fit the model on most of the ratings, and keep snapshots along the way."""
     model: Any = spec.build()
     train, held = hold_out(ratings)
-    corner = Corner.of(ratings)
+    corner = Corner.of(ratings, rows=5)
     measure = _rmse if model.predicts_ratings else _misordered
     errors = [measure(model, part, ratings) for part in (train, held)]
     wanted = _snapshot_epochs(model.settings_for(train).epochs)

@@ -13,8 +13,8 @@ DIALS = "factors", "regularization"  # in view while training is watched
 
 
 def chart_height(usual: int) -> int:
-    """Larger text, or a lesson's words, leave less of the screen to the picture."""
-    return round(usual * 0.82) if layout.presenting() or link.get("lesson") else usual
+    """Larger text leaves less of the screen to the picture."""
+    return round(usual * 0.82) if layout.presenting() else usual
 
 
 def saver(ratings: Ratings) -> Callable[[Spec], None]:
