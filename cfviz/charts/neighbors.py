@@ -14,6 +14,7 @@ from cfviz.similarity.similarity import Table
 
 _WIDTH, _CELL, _LINE = 460, 33, 17  # pixels: half a page, a printed value, and a line of text
 _LETTERS = 20  # of a name beside a heatmap
+_MOST_DOTS, _GRID = 1_000, 21
 _NAMED_POINTS = 8
 _NAMED_IN_HOVER = 5
 
@@ -64,9 +65,12 @@ def similarity_map(
     return figure
 
 
-def pair_scatter(pair: Pair) -> go.Figure:
+def pair_scatter(pair: Pair, x_title: str, y_title: str) -> go.Figure:
     """One's ratings against the other's. A dot's area is the number of entries on that spot."""
     scale, ratings = pair.ratings.signal_scale, np.column_stack([pair.a.ratings, pair.b.ratings])
+    if pair.overlap > _MOST_DOTS and len(np.unique(ratings)) > _GRID:
+        step = scale.span / (_GRID - 1)  # on a continuous scale, near values share a dot
+        ratings = scale.low + step * np.rint((ratings - scale.low) / step)
     spots, spot_of, counts = np.unique(ratings, axis=0, return_inverse=True, return_counts=True)
     names = pair.ratings.names(other_axis(pair.axis))[pair.shared].tolist()
     here: list[list[str]] = [[] for _ in spots]
@@ -84,7 +88,8 @@ def pair_scatter(pair: Pair) -> go.Figure:
         else [str(count) if count > 1 else "" for count in counts]
     )
     few = len(spots) <= 100
-    sizes = np.maximum(np.sqrt(counts / max(counts.max(), 8)) * 44, 14) if few else 7
+    share = np.sqrt(counts / max(counts.max(), 8))
+    sizes = np.maximum(44 * share, 14) if few else np.maximum(16 * share, 4)
     dots = go.Scatter(
         x=spots[:, 0],
         y=spots[:, 1],
@@ -102,8 +107,8 @@ def pair_scatter(pair: Pair) -> go.Figure:
     return theme.figure(
         [go.Scatter(x=ends, y=ends, mode="lines", **agreement), dots],
         350,
-        xaxis=axis | {"title": {"text": theme.plain(pair.a.name, 40)}},
-        yaxis=axis | {"title": {"text": theme.plain(pair.b.name, 34)}},
+        xaxis=axis | {"title": {"text": theme.plain(x_title, 40)}},
+        yaxis=axis | {"title": {"text": theme.plain(y_title, 34)}},
         showlegend=False,
     )
 

@@ -19,7 +19,7 @@ def names(pair: Pair) -> Markup:
     return m.say("{} and {}", m.term("one", a), m.term("other", b))
 
 
-def sentence(pair: Pair) -> Markup:
+def sentence(pair: Pair, discounted: bool = False) -> Markup:
     words, who = Wording.of(pair.ratings, pair.axis), names(pair)
     if pair.overlap == 0:
         template = "{} have no {} in common, so their similarity is undefined, which is not 0."
@@ -28,6 +28,8 @@ def sentence(pair: Pair) -> Markup:
     if math.isnan(pair.raw):
         return m.say("{}, but their similarity is undefined.", shared)
     value = m.term("similarity", ratio(pair.raw), ref=f"s{pair.b.index}")
+    if discounted and pair.similarity != pair.raw:
+        value += m.say(", discounted to {}", m.term("similarity", ratio(pair.similarity)))
     return m.say("{}, and a similarity of {}.", shared, value)
 
 

@@ -103,3 +103,8 @@ def test_fifty_thousand_users_are_shown_in_a_named_part(open_page):
     for words, parameters in said.items():
         assert words in sheets(open_page("similarity", data=data, **parameters))
     assert "7 of 50,000 users" in sheets(open_page("walkthrough", data=data, step="all"))
+
+
+def test_the_open_pair_shows_its_discount(open_page):
+    app = open_page("similarity", data="harsh-rater", a="User3", b="User2", beta=4)
+    assert "a similarity of 0.938, discounted to 0.704" in sheets(app)

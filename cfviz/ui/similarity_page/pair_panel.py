@@ -10,7 +10,7 @@ from cfviz.similarity.pair import Pair
 from cfviz.ui import layout, link, sheet
 from cfviz.ui.similarity_page.state import Scene, lines
 from cfviz.walkthrough import bars, pair_working
-from cfviz.walkthrough.wording import Wording
+from cfviz.walkthrough.wording import Wording, readable
 
 _DETAILS = {"formula": "Formula", "scatter": "Scatter plot", "measures": "Every measure"}
 _LINES = 4
@@ -26,8 +26,9 @@ def pair_panel(scene: Scene, pair: Pair) -> None:
             others = (scene.similarity(name).row(scene.a).similarity[scene.b] for name in MEASURES)
             sheet.show(bars.measures(dict(zip(MEASURES, others, strict=True)), scene.measure))
         elif pair.overlap:
-            layout.chart(pair_scatter(pair), "pair-scatter", "One's values against the other's")
-            st.caption("On the dotted line they agree exactly. Larger dots hold more.")
+            figure = pair_scatter(pair, *(readable(pair.axis, s.name) for s in (pair.a, pair.b)))
+            layout.chart(figure, "pair-scatter", "One's values against the other's")
+            st.caption("On the dotted line they agree exactly. A larger dot stands for more.")
         else:
             st.caption("With nothing in common, there is nothing to plot.")
 

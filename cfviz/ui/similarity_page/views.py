@@ -22,7 +22,10 @@ _MOST_DOWNLOADED = 2_000  # users or items of a whole matrix
 
 def matrix(scene: Scene) -> None:
     pair = scene.pair()
-    sheet.sentence(f"Each cell says how alike two {scene.axis}s are. ", pair_working.sentence(pair))
+    sheet.sentence(
+        f"Each cell says how alike two {scene.axis}s are. ",
+        pair_working.sentence(pair, discounted=True),
+    )
     left, right = st.columns(2, gap="medium")
     with left:
         _heatmap(scene, "similarity-map", 400)
@@ -98,7 +101,7 @@ def neighbors(scene: Scene) -> None:
         )
     with right:
         pair = scene.pair()
-        sheet.show(pair_working.sentence(pair))
+        sheet.show(pair_working.sentence(pair, discounted=True))
         pair_panel(scene, pair)
 
 
