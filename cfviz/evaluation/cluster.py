@@ -1,5 +1,6 @@
 """Run the same tasks on a Dask cluster."""
 
+import logging
 import pickle
 import time
 import warnings
@@ -40,6 +41,7 @@ def _connect(scheduler: str) -> Any:
         from distributed import Client
     except ImportError:
         raise CfvizError('A cluster needs Dask. Run: pip install "cfviz[cluster]"') from None
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # it prints tracebacks
     try:
         return Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError):

@@ -26,19 +26,20 @@ class Fold:
         self.unseen_item = train.counts("item")[test.items] == 0
         liked = test.liked(threshold)
         self.relevant_items = test.items[liked]
-        self._relevant = np.sort(self._keys(test.users[liked], self.relevant_items))
+        self._relevant = np.sort(self.keys(test.users[liked], self.relevant_items))
         counts = np.bincount(test.users[liked], minlength=test.n_users)
         self.ranked_users = np.flatnonzero(counts)  # those with a relevant item
         self.relevant_counts = counts[self.ranked_users]
         self.popular_lists = Popular().fit(train).top_n(self.ranked_users, cutoff).items
         self.levels = _levels(train, test)
 
-    def _keys(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+    def keys(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+        """One number for each pair."""
         return users.astype(np.int64) * self.test.n_items + items
 
     def hits(self, lists: np.ndarray) -> np.ndarray:
         """Which entries are relevant, given a list for each of `ranked_users`."""
-        keys = self._keys(self.ranked_users[:, None], lists)
+        keys = self.keys(self.ranked_users[:, None], lists)
         found = self._relevant.take(np.searchsorted(self._relevant, keys), mode="clip")
         return (found == keys) & (lists >= 0)
 

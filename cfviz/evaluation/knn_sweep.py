@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from cfviz.compute import MEMORY_BUDGET
 from cfviz.evaluation.folds import Fold
@@ -50,12 +51,14 @@ class _Prepared:
             self.vote_similarity.space, ks, betas, self._floor
         )
         self.vote_similarity = self
+        self.fold, self.pairs = fold, pd.Index(fold.keys(fold.test.users, fold.test.items))
 
     def nearest(self: Any, ones: np.ndarray, k: int, floor: float) -> Neighbors:
         return Neighbors(*(part[self.place, ones, :k] for part in self.neighbors))
 
     def score_pairs(self: Any, users: np.ndarray, items: np.ndarray) -> Scores:
-        averages, ones = self.averages[self.place], self._orient(users, items)[0]
+        averages = self.averages[self.place, self.pairs.get_indexer(self.fold.keys(users, items))]
+        ones = self._orient(users, items)[0]
         estimates = self._centers(users, items) + self._spreads[ones] * averages
         alone = np.isnan(averages)
         return Scores(np.where(alone, self._means[ones], estimates), alone)

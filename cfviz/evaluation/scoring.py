@@ -12,11 +12,15 @@ from cfviz.evaluation import lists
 from cfviz.evaluation.folds import Fold
 from cfviz.evaluation.progress import checkpoint
 from cfviz.evaluation.protocol import TASKS
-from cfviz.models import Model, Spec
+from cfviz.models import Model, Scores, Spec
+from cfviz.models.knn import KNN
+from cfviz.ratings import Ratings
 
 # Users and items are grouped by their number of training ratings, from each of these upward.
 COUNT_GROUPS = np.array([0, 1, 3, 5, 10, 20, 50, 100, 200, 500, 2000])
-_USERS_AT_ONCE = 4096  # between two chances to cancel
+# Between two chances to cancel:
+_USERS_AT_ONCE = 1024
+_PAIRS_AT_ONCE = 25_000
 
 
 @dataclass
@@ -63,11 +67,10 @@ def score(fold: Fold, model: Model, tasks: Collection[str] = TASKS) -> Score:
 
 
 def _score_ratings(fold: Fold, model: Model, scored: Score) -> None:
-    checkpoint()
     train, test, start = fold.train, fold.test, time.perf_counter()
-    predictions, fallback = model.score_pairs(test.users, test.items)
+    predictions, fallback = _predict(model, test)
     scored.metrics["score_seconds"] += time.perf_counter() - start
-    if np.shape(predictions) != (len(test),) or not np.isfinite(predictions).all():
+    if not np.isfinite(predictions).all():
         raise CfvizError(f"{model.title} did not give a finite number for every rating.")
     errors = train.scale.clip(predictions) - test.values
     squares = errors**2
@@ -82,6 +85,18 @@ def _score_ratings(fold: Fold, model: Model, scored: Score) -> None:
         scored.by_group[f"rmse by {axis}"] = _grouped(COUNT_GROUPS, groups, squares)
     nearest = np.searchsorted((fold.levels[1:] + fold.levels[:-1]) / 2, test.values)
     scored.by_group["rmse by rating"] = _grouped(fold.levels, nearest, squares)
+
+
+def _predict(model: Model, test: Ratings) -> Scores:
+    scores = Scores(np.empty(len(test)), np.empty(len(test), bool))
+    # KNN works out a row of similarities for each user or item, so their pairs stay together.
+    order = test.groups(model.axis if isinstance(model, KNN) else "user").rows
+    for first in range(0, len(test), _PAIRS_AT_ONCE):
+        checkpoint()
+        rows = order[first : first + _PAIRS_AT_ONCE]
+        some = model.score_pairs(test.users[rows], test.items[rows])
+        scores.values[rows], scores.fallback[rows] = some
+    return scores
 
 
 def _score_lists(fold: Fold, model: Model, scored: Score) -> None:

@@ -14,6 +14,7 @@ from threadpoolctl import threadpool_info
 
 import cfviz
 from cfviz import Ratings
+from cfviz.evaluation import scoring
 from cfviz.evaluation.breakdowns import GROUPINGS, breakdowns, overlap
 from cfviz.evaluation.comparison import DEFAULT_MODELS
 from cfviz.evaluation.progress import Cancelled, Progress
@@ -31,6 +32,13 @@ def test_any_number_of_workers_gives_the_same_numbers(club, compared):
         assert_frame_equal(numbers(again), numbers(compared), check_exact=True)
         assert progress.done == progress.total == 45
     assert list(compared.table().index) == list(DEFAULT_MODELS)
+
+
+def test_scoring_in_pieces_changes_nothing(club, compared, monkeypatch):
+    monkeypatch.setattr(scoring, "_USERS_AT_ONCE", 100)
+    monkeypatch.setattr(scoring, "_PAIRS_AT_ONCE", 333)
+    for result in cfviz.compare(club, ["user-knn", "item-knn"]).results:
+        same_scores(result, compared[result.spec])
 
 
 def test_only_the_rows_count_and_not_how_labels_are_numbered(club, compared):

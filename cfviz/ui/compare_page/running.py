@@ -10,7 +10,7 @@ import streamlit as st
 
 from cfviz.evaluation.comparison import assemble
 from cfviz.evaluation.progress import Progress
-from cfviz.ui import data, jobs, link
+from cfviz.ui import data, jobs, layout, link
 from cfviz.ui.compare_page import saving, scores
 from cfviz.ui.compare_page.request import Request, scheduler
 from cfviz.ui.compare_page.saving import Finished
@@ -107,6 +107,8 @@ def _attend(request: Request) -> Finished | None:
     else:
         what = f"{len(request.specs)} models, with {request.protocol.describe_split()}"
         st.info(f"Press **Run** to compare {what}. You can use the other pages meanwhile.")
+    if layout.presenting():  # which hides the usual one
+        st.button("Run", key="compare-run-presenting", type="primary", on_click=ask)
     return earlier
 
 
