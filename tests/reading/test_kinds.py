@@ -315,3 +315,29 @@ def test_notes_are_bounded():
 def test_refusals_name_the_cause(data, cause):
     with pytest.raises(CfvizError, match=cause):
         read(data)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("name", ["✓", "👍🎬", "★★½", "É", "千と千尋", "coding: cp1252 ñ"])
+@pytest.mark.parametrize("rows", [1, 3000])
+def test_a_few_symbols_keep_their_encoding(encoding, name, rows):
+    data = text([HEAD, *([n, "Up", 4] for n in range(rows)), ["Ana", name, 5]])
+    assert read(data.decode().encode(encoding)).ratings.item_labels.tolist() == ["Up", name]
+
+
+@pytest.mark.parametrize(
+    "data", [np.random.default_rng(0).bytes(3000), text([HEAD, *LONG]).decode().encode("utf-16-le")]
+)
+def test_bytes_that_are_no_text_hold_no_ratings(data):
+    with pytest.raises(CfvizError, match="holds no ratings"):
+        read(data)
+
+
+@pytest.mark.parametrize("sep", [",", "\t", "::", "   "])
+def test_odd_quotes_affect_their_own_row_alone(sep):
+    items = ['"Open', "Up", f'"a{sep[:2]}b" ', '"Two\nlines"', '"Say \\"Hi\\"\nBo"', '"Al"x', "Big"]
+    rows = [HEAD, *(["Ana", item, "4"] for item in items), ["Bo", "Up", "four"]]
+    reading = read("\n".join(map(sep.join, rows)).encode())
+    expected = ['"Open', "Up", f"a{sep[:2]}b", "Two\nlines", 'Say "Hi"\nBo', '"Al"x', "Big"]
+    assert reading.ratings.item_labels.tolist() == expected
+    assert "line 11" in reading.notes[0]

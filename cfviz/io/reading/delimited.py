@@ -1,15 +1,15 @@
-"""Delimited text to a Table.
-
-CSV libraries want rows of one width, one-character separators or no line numbers. So separators
-inside quotes are masked with bytes that UTF-8 never uses, and Arrow splits the rest.
-"""
+"""Delimited text to a Table, through the csv module, which keeps ragged rows and line numbers."""
 
 from __future__ import annotations
 
 import codecs
+import csv
 import re
+from array import array
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -19,13 +19,15 @@ from charset_normalizer import from_bytes
 from cfviz.errors import CfvizError
 from cfviz.io.reading import limits
 from cfviz.io.reading.cells import NUMBER, matches
-from cfviz.io.reading.table import Table
+from cfviz.io.reading.table import NOT_TEXT, Table
 
 SPACES = "  "  # any run of spaces and tabs
 SEPARATORS = ("\t", "::", ";", ",", "|", SPACES, " ")  # the earlier wins a tie
 
-_MASKED, _MASKS = b"\n\r\t ,;|:", bytes(range(0xF8, 0x100))
-_MASK = bytes.maketrans(_MASKED, _MASKS)
+_COLONS = "\x1f"  # stands in for ::, since the csv module separates by one character
+_CELLS_AT_ONCE = 50_000
+csv.field_size_limit(limits.LIMITS["bytes"])
+
 _EXPORT = re.compile(
     codecs.BOM_UTF8 + rb'"user","item","(rating|count)"(,"time")?\r?\n".*",[-\d]', re.S
 )
@@ -68,19 +70,15 @@ def split_again(table: Table) -> Table:
 
 
 def _utf8(data: bytes) -> bytes:
-    fitting = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10)
-    # Ranked by looks alone, UTF-8 with a few ticks or emoji loses to its Windows-1252 garbling.
-    found = min(fitting, key=lambda match: match.encoding != "utf_8", default=None)
-    text = b"" if found is None else str(found).encode()
-    if (
-        found is None
-        or len(re.findall(rb"[\0-\x08\x0e-\x1a]", text[:2000])) > len(text[:2000]) / 20
-    ):
-        raise CfvizError(
-            "The file is not a workbook, Parquet, zip, gzip or text in UTF-8, UTF-16 or "
-            'Windows-1252. Save it as "CSV UTF-8" or xlsx.'
-        )
-    return text
+    # With no chunk to judge by its looks, the first encoding that decodes the file wins. By looks,
+    # UTF-8 with a few ticks or emoji would lose to its Windows-1252 garbling.
+    known = ["utf_8", "utf_16", "cp1252"]
+    found = from_bytes(
+        data, steps=1, chunk_size=0, cp_isolation=known, preemptive_behaviour=False
+    ).best()
+    if found is None:
+        raise CfvizError(NOT_TEXT)
+    return str(found).encode()
 
 
 def _fit(table: Table) -> float:
@@ -91,8 +89,9 @@ def _fit(table: Table) -> float:
     regular = np.bincount(split, minlength=1).max() / len(table)
     cells = table.codes[table.codes != 0]
     numbers = table.types[cells] == NUMBER
-    unsplit = matches(table.texts, r'[\t;|"]|::|,\S')[cells] & ~numbers
-    handicap = 0.3 * (table.separator == " ")  # names hold spaces far more often than commas
+    unsplit = matches(table.texts, r'[\t;|"]|::|(^|[^\[]),[^\s\]]')[cells] & ~numbers
+    # Names hold spaces far more often than commas, and a run of spaces is seldom empty cells.
+    handicap = (0.3 + np.mean(table.codes == 0) / 2) * (table.separator == " ")
     return 2 * len(split) / len(table) + regular / 2 + numbers.mean() - unsplit.mean() - handicap
 
 
@@ -102,55 +101,72 @@ def _split(text: bytes, separator: str, literal: bool = False) -> Table:
     limits.check(cells_in_all, "cells")
     limits.check(cells_in_all // (max(text.count(b"\n"), text.count(b"\r")) + 1), "columns")
 
-    @cache
-    def masked(cell: bytes) -> bytes:
-        # Where quoting is not the custom, two stray quotes must not swallow the rows between them.
-        stray = separator in ("\t", "::", "|") and 0 < 2 * cell.count(b"\n") <= cell.count(mark)
-        return cell if stray else cell.translate(_MASK)
-
-    text = _quoted_cell(separator).sub(lambda cell: masked(cell[0]), text)
-    text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    if ending := re.search(rb"\n", text[len(text.rstrip(b"\n " + mark)) :]):
-        text = text[: len(text) - len(ending.string) + ending.start()]  # empty rows at the end
-    lines = pc.split_pattern(pa.array([text], pa.large_binary()), b"\n").flatten()
-    numbers = np.arange(1, len(lines) + 1, dtype=np.int32)
-    if _MASKS[:1] in text:
-        numbers[1:] += pc.count_substring(lines, _MASKS[:1]).to_numpy().cumsum()[:-1]
-    if separator == SPACES:
-        rows = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(lines.view(pa.large_string())))
-    else:
-        rows = pc.split_pattern(lines, mark)
-    widths = pc.list_value_length(rows).to_numpy()
-    cells = rows.flatten().view(pa.large_binary()).dictionary_encode()
-    del text, lines, rows
+    chunks, cells, widths, numbers = [], [], array("i"), array("i")
+    for number, row in _rows(_lines(text, separator), separator):
+        numbers.append(number)
+        widths.append(len(row))
+        cells += row
+        if len(cells) > _CELLS_AT_ONCE:
+            chunks.append(pa.array(cells, pa.large_string()))
+            cells.clear()
+    chunks.append(pa.array(cells, pa.large_string()))
+    coded = pa.chunked_array(chunks).dictionary_encode().combine_chunks()
+    texts, codes = coded.dictionary, coded.indices.to_numpy()
+    if separator == "::":
+        texts = pc.replace_substring(texts, _COLONS, "::")
     facts = {"unit": "line", "separator": separator.replace(SPACES, " "), "literal": literal}
-    return Table.of(_unquoted(cells.dictionary), cells.indices.to_numpy(), widths, numbers, **facts)
+    return Table.of(texts, codes, np.asarray(widths), np.asarray(numbers), **facts)
 
 
-@cache
-def _quoted_cell(separator: str) -> re.Pattern[bytes]:
-    """A quoted cell that may hold a separator or line end. A quote in it is "" or else \\"."""
-    ends = (r" \t" if separator == SPACES else re.escape(separator[0])) + r"\r\n"
-    opening = rf'"(?:(?<![^{ends}]")|(?<=[{ends} ] "))'
-    closing = rf'"(?= *+(?:[{ends}]|\Z)|[{ends}])'
-    doubled, escaped = r'(?:[^"]++|"")*+', r'(?:[^"\\]++|\\.)*+'
-    simple = rf'[^"{ends}]*+{closing}'
-    return re.compile(rf"{opening}(?!{simple})(?:{doubled}|{escaped}){closing}".encode())
+def _lines(text: bytes, separator: str) -> list[bytes]:
+    """The lines as the csv module needs them, without the empty rows at the end."""
+    if separator == SPACES:
+        return [line.strip() + b"\n" for line in text.rstrip().replace(b"\t", b" ").splitlines()]
+    if separator == "::":
+        text = text.replace(b"::", _COLONS.encode())
+    lines, empty = text.splitlines(keepends=True), f" \r\n{separator}".encode()
+    while lines and not lines[-1].strip(empty):
+        lines.pop()
+    return lines
 
 
-def _unquoted(cells: pa.Array) -> pa.Array:
-    quoted = matches(cells, r'(?s)^ *".*" *$')
-    inner = cells.filter(quoted)
-    for mask, original in zip(_MASKS, _MASKED, strict=True):
-        inner = pc.replace_substring(inner, bytes([mask]), bytes([original]))
-    inner = pc.binary_slice(
-        pc.ascii_trim(inner.view(pa.large_string()), " ").view(inner.type), 1, -1
-    )
-    doubled = matches(inner, r'^([^"]|"")*$')
-    inner = pc.if_else(doubled, *(pc.replace_substring(inner, e, b'"') for e in (b'""', b'\\"')))
-    cells = pc.replace_with_mask(cells, pa.array(quoted), inner)
-    try:
-        return cells.cast(pa.large_string())
-    except pa.ArrowInvalid:  # a mask is left where a quote opened in the middle of a cell
-        unmask = bytes.maketrans(_MASKS, _MASKED)
-        return pa.array([c.translate(unmask).decode(errors="ignore") for c in cells.to_pylist()])
+def _rows(lines: list[bytes], separator: str) -> Iterator[tuple[int, list[str]]]:
+    """Each row's line number and cells. Only a row with odd quotes is read in another dialect."""
+    delimiter = _COLONS if separator == "::" else separator[0]
+
+    def reader(start: int, stop: int, **dialect: Any) -> Any:
+        texts = map(bytes.decode, map(lines.__getitem__, range(start, stop)))
+        skip = separator != " "
+        return csv.reader(texts, delimiter=delimiter, skipinitialspace=skip, strict=True, **dialect)
+
+    def check(row: list[str]) -> None:
+        # Where quoting is not the custom, two stray quotes must not swallow the rows between them.
+        swallowed = any(0 < 2 * cell.count("\n") <= cell.count(delimiter) for cell in row)
+        if swallowed and separator in ("\t", "::", "|"):
+            raise csv.Error
+
+    done = 0
+    while done < len(lines):
+        start, usual = done, reader(done, len(lines))
+        with suppress(csv.Error):
+            for row in usual:
+                end = start + usual.line_num
+                if end > done + 1:
+                    check(row)
+                yield done + 1, row
+                done = end
+            return
+        lines[done] = re.sub(
+            rb'" +(?=[,;|\t\x1f\r\n]|$)', b'"', lines[done]
+        )  # padded after a quote
+        for dialect in ({}, {"escapechar": "\\"}):
+            again = reader(done, len(lines), **dialect)
+            with suppress(csv.Error):
+                check(row := next(again))
+                yield done + 1, row
+                done += again.line_num
+                break
+        else:  # a quote that never closes is text, up to the line that gave it away
+            end = max(done + 1, done + again.line_num - 1, start + usual.line_num - 1)
+            yield from enumerate(reader(done, end, quoting=csv.QUOTE_NONE), done + 1)
+            done = end

@@ -8,12 +8,12 @@ from dataclasses import replace
 import numpy as np
 
 from cfviz.errors import CfvizError
-from cfviz.io.reading.cells import DATE, NUMBER, WORD
+from cfviz.io.reading.cells import DATE, NUMBER, WORD, matches
 from cfviz.io.reading.headings import corner_role, is_id, is_named, sign
 from cfviz.io.reading.layout import guess_layout
 from cfviz.io.reading.notes import Notes
 from cfviz.io.reading.options import Answer, Question, ReadOptions
-from cfviz.io.reading.table import Table
+from cfviz.io.reading.table import NOT_TEXT, Table
 from cfviz.scale import Scale
 
 SEARCHED = 40  # rows at the top
@@ -30,6 +30,8 @@ def find_table(table: Table, options: ReadOptions, notes: Notes) -> Table:
     """The rows of data, under their header if they have one."""
     if not len(table):
         raise CfvizError("The file is empty.")
+    if not table.literal and matches(table.texts[1:1000], r"[\x00-\x08\x0e-\x1a]").mean() > 0.2:
+        raise CfvizError(NOT_TEXT)
     start, headed = (0, True) if table.headed or table.literal else _find_start(table)
     if options.header is not None:
         headed = options.header

@@ -54,7 +54,7 @@ def _is_headed_as_long(columns: list[Column]) -> bool:
     if any(column.numeric and not is_id(column.heading) for column in named):
         plainly = all(is_named(column.heading, "user", "item") for column in named)
         valued = any(is_named(column.heading, "rating", "count") for column in rest)
-        return plainly and (valued or len(rest) < 2) and all(column.full for column in named)
+        return plainly and (valued or (len(rest) < 2 and all(column.full for column in named)))
     valued = any(best_named(rest, role) for role in ("rating", "count"))
     return valued or sum(column.small for column in rest) < 3
 

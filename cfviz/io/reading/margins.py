@@ -29,7 +29,7 @@ def cells_of(table: Table, columns: list[Column]) -> pd.DataFrame:
 
 
 def _present(cells: pd.DataFrame) -> list[int]:
-    return np.flatnonzero(np.bincount(cells["column"], minlength=1)).tolist()
+    return sorted(cells["column"].unique().tolist())
 
 
 def _first_rows(cells: pd.DataFrame) -> pd.DataFrame:

@@ -56,7 +56,7 @@ def interpret(
 
 
 def _quantile(tally: pd.Series, share: float) -> float:
-    return tally.index[np.searchsorted(tally.cumsum(), share * tally.sum())]
+    return np.quantile(tally.index, share, weights=tally, method="inverted_cdf")
 
 
 def _long_tailed(tally: pd.Series) -> bool:

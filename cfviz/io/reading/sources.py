@@ -55,21 +55,17 @@ def open_source(source: Source) -> Contents:
 
 
 def _bounded(file: IO[bytes] | gzip.GzipFile) -> bytes:
-    chunks, size = [], 0
-    while chunk := file.read(1 << 24):
-        size += len(chunk)
-        limits.check(size, "bytes")
-        chunks.append(chunk)
-    return b"".join(chunks)
+    data = file.read(limits.LIMITS["bytes"] + 1)
+    limits.check(len(data), "bytes")
+    return data
 
 
 def _open(data: bytes, depth: int = 0) -> Contents:
     if depth > 2:
         raise CfvizError("The file is an archive inside other archives. Unpack it first.")
     if data.startswith(b"\x1f\x8b"):
-        with _unpacking("gzip file"):
-            limits.check(_gzip_size(data), "bytes")
-            data = gzip.decompress(data)
+        with _unpacking("gzip file"), gzip.GzipFile(fileobj=io.BytesIO(data)) as file:
+            data = _bounded(file)
         return _open(data, depth + 1)
     if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         with _unpacking("zip or workbook"):
@@ -81,12 +77,6 @@ def _open(data: bytes, depth: int = 0) -> Contents:
     if data[257:262] == b"ustar":
         raise CfvizError("The file is a tar archive. Unpack it, or pack it as a zip.")
     return Contents({"": partial(split_text, data)})
-
-
-def _gzip_size(data: bytes) -> int:
-    """The unpacked size, counted no further than the limit and without keeping anything."""
-    with gzip.GzipFile(fileobj=io.BytesIO(data)) as file:
-        return file.seek(limits.LIMITS["bytes"] + 1)
 
 
 def _open_zip(data: bytes, depth: int) -> Contents:

@@ -17,6 +17,10 @@ from cfviz.io.reading import limits
 from cfviz.io.reading.cells import BLANK, DATE, NUMBER, WORD, classify, matches, numbered_apart
 from cfviz.io.reading.notes import Notes, listing, quote
 
+NOT_TEXT = (
+    "The file holds no ratings: it is not a workbook, Parquet, zip, gzip or text in UTF-8, UTF-16 "
+    'or Windows-1252. Save it as "CSV UTF-8" or xlsx.'
+)
 _SPACE = " \t\r\n\0\xa0\u2009\u200b\u202f\u3000\ufeff"
 
 

@@ -37,11 +37,11 @@ def read_wide(table: Table, options: ReadOptions, notes: Notes) -> tuple[Entries
 
     rated = ~np.isnan(values)
     rows, columns, values, lines = rows[rated], columns[rated], values[rated], lines[rated]
-    kept_rows, rows = _compact(rows, len(table))
+    rows, kept_rows = pd.factorize(rows, sort=True)
     unrated = np.setdiff1d(np.arange(len(table)), kept_rows, assume_unique=True)
     unrated = unrated[~np.isin(unrated, other_rows)]
     table.note_rows(notes, unrated, "for having no ratings")
-    kept_columns, columns = _compact(columns, table.width)
+    columns, kept_columns = pd.factorize(columns, sort=True)
     across = as_labels(_grid_items([headings[n] for n in kept_columns]))
     down = [row_names[n] for n in kept_rows]
     flipped = options.items_in_rows
@@ -136,12 +136,6 @@ def _grid_items(headings: list[str]) -> list[str]:
         return headings
     items = [found[2].strip() if (found := _GRID_QUESTION.fullmatch(h)) else h for h in headings]
     return items if len(set(items)) == len(set(headings)) else headings
-
-
-def _compact(places: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
-    """The places that occur, in order, and each place's rank among them."""
-    occurs = np.bincount(places, minlength=size) > 0
-    return np.flatnonzero(occurs), (np.cumsum(occurs, dtype=np.int32) - 1)[places]
 
 
 def _rows_are_items(label: Column | None, down: list[str], across: list[str], notes: Notes) -> bool:
