@@ -11,7 +11,7 @@ from cfviz.evaluation.stress_long_tail import head_share, head_size
 from cfviz.evaluation.stress_shilling import Disguise
 from cfviz.models import Spec
 
-_HEIGHT = 360
+_HEIGHT = 340
 _DASHES = ("solid", "dot", "dash", "dashdot")
 _MOST_BARS = 150
 _MOST_TICKED = 20  # up to this level, each has room for its own tick
@@ -47,7 +47,7 @@ def curves(
     return theme.figure(
         lines,
         _HEIGHT,
-        xaxis={"title": {"text": across}, "zeroline": False, **ticks},
+        xaxis={"title": {"text": across, "standoff": 6}, "zeroline": False, **ticks},
         yaxis={"title": {"text": up}, "tickformat": number_format, "zeroline": False},
         hovermode="x unified",
         showlegend=True,
@@ -60,7 +60,7 @@ def fakes_among_users(disguise: Disguise, beta: float) -> go.Figure:
     np.fill_diagonal(values, np.nan)
     reach = float(np.abs(np.nan_to_num(values)).max()) or 1
     names, real = disguise.names, len(disguise.names) - disguise.fakes
-    figure = heatmap(values, names, names, (-reach, reach), blank="undefined", height=_HEIGHT - 20)
+    figure = heatmap(values, names, names, (-reach, reach), blank="undefined", height=_HEIGHT)
     if len(names) > 12:
         places = [(real - 1) / 2, real + (disguise.fakes - 1) / 2]
         groups = {"tickvals": places, "ticktext": ["Real users", "Fakes"]}
@@ -102,8 +102,11 @@ def spread(rated: np.ndarray, shown: Mapping[Spec, np.ndarray]) -> go.Figure:
     beside = {"x": 1, "xref": "paper", "xanchor": "left", "xshift": 8, "showarrow": False}
     return theme.figure(
         bars,
-        max(_HEIGHT + 40, 50 * len(rows)),
-        xaxis={"title": {"text": "Items, most rated first"}, "range": [0.5, len(rated) + 0.5]},
+        max(_HEIGHT, 50 * len(rows)),
+        xaxis={
+            "title": {"text": "Items, most rated first", "standoff": 6},
+            "range": [0.5, len(rated) + 0.5],
+        },
         yaxis=theme.named_axis(
             [name for name, *_ in rows], 28, tickvals=middles, ticklabelstandoff=8
         ),
