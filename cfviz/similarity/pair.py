@@ -49,7 +49,8 @@ class Pair:
         ratings, axis, measure = similarity.ratings, similarity.axis, similarity.measure
         groups, row = ratings.groups(axis), similarity.row(a)
         spans = groups.span(a), groups.span(b)
-        shared, in_a, in_b = np.intersect1d(*(groups.others[s] for s in spans), return_indices=True)
+        of_a, of_b = (groups.others[span] for span in spans)
+        shared, in_a, in_b = np.intersect1d(of_a, of_b, return_indices=True)
         places = spans[0].start + in_a, spans[1].start + in_b
         compared = [similarity.space.own.values[place] for place in places]
         sums, sizes = row.sums[b], similarity.space.sizes[[a, b]]

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import streamlit as st
 
@@ -110,15 +109,6 @@ def own_data_sets() -> dict[str, Record]:
     return dict(reversed(named))
 
 
-def bound(key: str, value: object, save: Callable[[Any], None]) -> dict[str, Any]:
-    """`link.bound` for a widget whose value an edit can change.
-
-    A browser that has not yet heard of the edit sends the old value along with its next one,
-    which would pass for a choice. With a key for each value, the two can be told apart.
-    """
-    return link.bound(f"{key}-{value}", value, lambda new: None if new == value else save(new))
-
-
 def sidebar() -> None:
     """The current data set, among this browser's own and the examples."""
     version, own = workspace().version, own_data_sets()
@@ -134,7 +124,7 @@ def sidebar() -> None:
     def choose(name: str) -> None:
         act(lambda space: space.open(ids[name]))
 
-    st.selectbox("Data set", ids, **bound("data-set", shown, choose))
+    st.selectbox("Data set", ids, **link.bound("data-set", shown, choose))
     if own and shown not in own:
         st.caption(f"Your saved data ({len(own):,}) is at the top of this list.")
     else:

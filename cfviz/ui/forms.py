@@ -31,7 +31,7 @@ def settings_form(
 
     def changed(_: object) -> None:
         # All are read, because several may change before one run.
-        shown = {name: st.session_state[key] for name, key in keys.items()}
+        shown = {n: st.session_state[key] for n, key in keys.items() if key in st.session_state}
         save(
             spec.replace(**{n: described[n].default if v is None else v for n, v in shown.items()})
         )

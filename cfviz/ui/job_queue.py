@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from cfviz.errors import CfvizError
 from cfviz.evaluation.progress import Cancelled, Progress
-from cfviz.ui.cache import bounded
+from cfviz.ui.cache import Bounded
 
 MOST_PER_VISITOR = 3  # unfinished in one lane, so that nobody can fill it
 KEPT_BYTES = 200_000_000
@@ -73,7 +73,7 @@ class JobQueue:
         self._turn = threading.Condition()
         self._lanes: dict[bool, deque[Job]] = {True: deque(), False: deque()}
         self._unfinished: dict[tuple[str, Hashable], Job] = {}
-        self._finished = bounded(KEPT_BYTES)
+        self._finished = Bounded(KEPT_BYTES)
 
     def find(self, visitor: str, key: Hashable) -> Job | None:
         with self._turn:

@@ -10,8 +10,7 @@ from cfviz.ui import data
 from cfviz.ui.job_queue import Job, JobQueue
 from cfviz.ui.text import md
 
-_POLL_SECONDS = 0.3
-_NEARLY_DONE = 0.7
+_POLL_SECONDS = 0.6  # each redraw takes processor time from the run, on a visitor's own machine
 _queue = JobQueue()
 
 
@@ -54,11 +53,11 @@ def watch(job: Job, patience: float = 0, beneath: Callable[[], None] | None = No
 
 @st.fragment(run_every=_POLL_SECONDS)
 def _follow(job: Job, beneath: Callable[[], None] | None) -> None:
-    if job.progress.fraction > _NEARLY_DONE:
-        job.wait(_POLL_SECONDS / 2)  # so that its end shows at once, and not at the next poll
+    if job.progress.seconds_left < 2 * _POLL_SECONDS:
+        job.wait(0.9 * _POLL_SECONDS)  # so that its end shows at once, and not at the next poll
     if not job.active:
         st.rerun()
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.container(horizontal=True, vertical_alignment="bottom", key=f"job-{id(job)}"):
         st.progress(job.progress.fraction, _status(job))
         st.button("Cancel", key=f"cancel-{id(job)}", on_click=job.cancel)
     if beneath:

@@ -29,6 +29,7 @@ class _State:
     views: dict[str, Parameters] = field(default_factory=dict)
     just_read: Parameters = field(default_factory=dict)  # what this run took from the address
     problems: list[str] = field(default_factory=list)
+    widgets: dict[str, tuple[int, object]] = field(default_factory=dict)  # edition and value
 
     def holder(self, name: str) -> Parameters:
         return self.shared if name in SHARED else self.views.setdefault(self.page, {})
@@ -144,10 +145,27 @@ def go(page: str, **parameters: object) -> None:
 
 
 def bound(key: str, value: object, save: Callable[[Any], None]) -> dict[str, Any]:
-    """Arguments that make a widget show `value`, and call `save` with a new one."""
-    key = f"{page()}-{key}"
+    """Arguments that make a widget show `value`, and call `save` with a new one.
+
+    When the app changes a value, a browser that has not heard of it yet sends the old one along
+    with its next click. So the changed widget is a new edition, and the old one's echo is ignored.
+    """
+    name, widgets = f"{page()}-{key}", _state().widgets
+    edition, shown = widgets.get(name, (0, value))
+    edition += bool(shown != value)
+    widgets[name] = edition, value
+    key = f"{edition}-{name}".removeprefix("0-")
     st.session_state[key] = value  # on every run, or a widget in a closed popover would miss it
-    return {"key": key, "on_change": lambda: save(st.session_state[key])}
+
+    def changed() -> None:
+        new = st.session_state[key]
+        if widgets[name][0] == edition:
+            widgets[name] = edition, new
+        elif new == value:
+            return
+        save(new)
+
+    return {"key": key, "on_change": changed}
 
 
 def _linked(name: str, value: object) -> dict[str, Any]:

@@ -1,40 +1,16 @@
-"""The controls and the cache that the Similarity and Walkthrough pages share."""
+"""The controls that the Similarity and Walkthrough pages share."""
 
-import threading
 from collections.abc import Callable, Mapping
-from functools import partial
-from typing import Any, TypeVar, cast
+from typing import Any
 
 import streamlit as st
-from cachetools import LRUCache, cached
-from cachetools.keys import hashkey
 from streamlit.delta_generator import DeltaGenerator
 
-from cfviz.ratings import Axis, Ratings
+from cfviz.ratings import Axis
 from cfviz.similarity import MEASURES
 from cfviz.ui import layout, link
 
 _AXES = {"user": "Users", "item": "Items"}
-
-
-F = TypeVar("F", bound=Callable[..., Any])
-
-_HELD = 4_000_000  # ratings, over all that `recent` keeps
-_recent: LRUCache = LRUCache(_HELD, lambda entry: min(max(entry[0], _HELD // 200), _HELD // 2))
-_computing = threading.Condition()
-
-
-def recent(function: F) -> F:
-    """Cache a function of ratings whose result is as large as they are, and quick to make again.
-
-    Every click can make a new one, and the shared cache would keep ten, however large the data.
-    """
-
-    @cached(_recent, partial(hashkey, function), _computing, _computing)
-    def weighed(ratings: Ratings, *arguments: object) -> tuple[int, object]:
-        return len(ratings), function(ratings, *arguments)
-
-    return cast(F, lambda *arguments: weighed(*arguments)[1])
 
 
 def title_row(title: str, tabs: Mapping[str, str]) -> tuple[str, DeltaGenerator]:
@@ -56,13 +32,15 @@ def control_row(beside_title: DeltaGenerator) -> DeltaGenerator:
 
 def axis_buttons(label: str, axis: Axis, save: Callable[[Axis], None]) -> None:
     arguments = link.bound("axis", axis, save)
-    st.segmented_control(label, list(_AXES), format_func=_AXES.get, required=True, **arguments)
+    st.segmented_control(
+        label, list(_AXES), format_func=_AXES.__getitem__, required=True, **arguments
+    )
 
 
 def measure_box(label: str, measure: str, save: Callable[[str], None], **style: Any) -> None:
     titles = {name: one.title for name, one in MEASURES.items()}
     arguments = link.bound(label, measure, save)
-    st.selectbox(label, list(titles), format_func=titles.get, **arguments, **style)
+    st.selectbox(label, list(titles), format_func=titles.__getitem__, **arguments, **style)
 
 
 def beta_slider(beta: float, save: Callable[[float], None], overlap: int, reach: int = 100) -> None:

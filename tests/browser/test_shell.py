@@ -30,3 +30,41 @@ def test_presenting_enlarges_the_text_and_hides_the_sidebar(visit):
     settle(page)
     expect(page.get_by_test_id("stSidebar")).to_be_hidden()
     assert page.evaluate(size) > 1.2 * before
+
+
+def test_back_takes_one_press_for_each_click(visit):
+    page = visit("similarity?data=harsh-rater")
+    page.get_by_test_id("stSidebarNav").get_by_text("Walkthrough").click()
+    page.wait_for_url("**/walkthrough?*data=harsh-rater*")
+    settle(page)
+    page.go_back()
+    expect(page.locator("h1")).to_have_text("Similarity")
+    assert "data=harsh-rater" in page.url
+
+
+def test_clicks_that_outrun_the_server_are_not_undone_by_old_widget_values(visit):
+    page = visit("walkthrough?data=harsh-rater&step=1")
+    held = []
+    page.route_web_socket("**/stream", lambda socket: relay(socket, held))
+    page.reload()
+    settle(page)
+    held.append("holding")
+    for _ in range(3):
+        page.get_by_role("button", name="Next").click()
+        page.wait_for_timeout(500)
+    for deliver in held[1:]:
+        deliver()
+    held.clear()
+    page.wait_for_url("**step=4*", timeout=10_000)
+
+
+def relay(socket, held):
+    """Pass the server's messages on, or keep them back while `held` has anything in it."""
+
+    def pass_on(message):
+        if held:
+            held.append(lambda: socket.send(message))
+        else:
+            socket.send(message)
+
+    socket.connect_to_server().on_message(pass_on)

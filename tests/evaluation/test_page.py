@@ -16,7 +16,7 @@ FEW = {"data": "film-club", "model": ["svd", "als"], "folds": "2"}
 
 @pytest.fixture(autouse=True)
 def nothing_computed_yet(monkeypatch):
-    monkeypatch.setattr(request, "_results", cache.bounded(10**8))
+    monkeypatch.setattr(request, "_results", cache.Bounded(10**8))
 
 
 @pytest.fixture

@@ -20,7 +20,7 @@ _QUICK_CELLS = 3_000_000
 _QUICK_FITS = 120
 _QUICK_SETTING = 200  # factors, epochs or neighbors
 
-_results = cache.bounded(300_000_000)
+_results = cache.Bounded(300_000_000)
 _results_lock = threading.Lock()
 
 

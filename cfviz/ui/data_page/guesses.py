@@ -10,7 +10,7 @@ from cfviz.errors import CfvizError
 from cfviz.io.reading import ReadOptions
 from cfviz.io.reading.options import NONE
 from cfviz.scale import CONVENTIONAL, Scale
-from cfviz.ui import data
+from cfviz.ui import data, link
 
 _ROLES = ("user", "item", "rating", "time")
 _RESHAPING = ("sheet", "layout", "header")  # after one of these, the columns mean something else
@@ -73,7 +73,7 @@ def show(guesses: Guesses, reread: Callable[[ReadOptions], None]) -> None:
         def save(new: object) -> None:
             data.act(lambda _: reread(guesses.changed(name, parse(new))))
 
-        return data.bound(f"guess-{name}", value, save)
+        return link.bound(f"guess-{name}", value, save)
 
     def choose(
         name: str,

@@ -137,7 +137,7 @@ def _scale(ratings: Ratings, last_step: str | None) -> None:
                 st.number_input(label, value=end, step=1.0, format="%g", key=key)
             st.form_submit_button("Set scale", on_click=_editing(rescale, *keys))
     fixed = ratings.implicit and last_step != _TO_IMPLICIT
-    st.toggle(_TO_IMPLICIT, disabled=fixed, **data.bound("implicit", ratings.implicit, switch))
+    st.toggle(_TO_IMPLICIT, disabled=fixed, **link.bound("implicit", ratings.implicit, switch))
     st.caption(
         "This data counts events. If it began as ratings, Undo and Reset bring them back."
         if fixed

@@ -27,7 +27,7 @@ _OF_ONE_AXIS = ("a", "b", "around", "picked")
 _PARTS = {"active": "Most active", "around": "A neighborhood", "picked": "Hand-picked"}
 
 
-@neighborhood.recent
+@cache.shared
 def _similarity(ratings: Ratings, axis: Axis, measure: str) -> Similarity:
     return Similarity(ratings, axis, measure)
 

@@ -11,7 +11,7 @@ from cfviz.io import edits
 from cfviz.models import Spec
 from cfviz.models.knn import PREDICTORS
 from cfviz.ratings import Axis, Ratings
-from cfviz.ui import cache, forms, link, neighborhood, pickers
+from cfviz.ui import cache, forms, link, pickers
 from cfviz.ui.sheet import Action
 from cfviz.walkthrough import Case, View, bars, opening
 from cfviz.walkthrough.wording import readable
@@ -22,12 +22,12 @@ OF_ONE_CELL = ("neighbor", "off", "reveal", "unfold", "user_page", "item_page")
 Change = tuple[tuple[str, str], float | None]  # a user and an item, and what if it were this
 
 
-@neighborhood.recent
+@cache.shared
 def _changed(ratings: Ratings, changes: tuple[Change, ...]) -> Ratings:
     return edits.set_ratings(ratings, dict(changes))
 
 
-@neighborhood.recent
+@cache.shared
 def _case(ratings: Ratings, spec: Spec, user: str, item: str, off: tuple[str, ...]) -> Case:
     return Case.of(ratings, spec, user, item, off)
 

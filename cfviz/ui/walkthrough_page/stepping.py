@@ -1,5 +1,7 @@
 """Going through the steps, one at a time or all at once."""
 
+from typing import Any
+
 import streamlit as st
 
 from cfviz.ui import link, neighborhood, pickers, sheet
@@ -23,14 +25,17 @@ def _stepper() -> str:
         now = link.get("step", "1")
         link.put(step=1 if now == _ALL else min(max(int(now) + by, 1), len(TITLES)))
 
+    def button(label: str, by: int, key: str, **style: Any) -> None:
+        shortcut = None if link.get("lesson") else key  # a lesson has buttons of its own
+        st.button(
+            label, f"step-{label.lower()}", on_click=move, args=(by,), shortcut=shortcut, **style
+        )
+
     chosen = link.parsed("step", link.one_of(_STEPS), "1")
-    keys = not link.get("lesson")  # a lesson hides these buttons, and has its own
     with st.container(horizontal=True, gap="xsmall", key="stepper"):
-        back = {"disabled": chosen in ("1", _ALL), "on_click": move, "args": (-1,)}
-        st.button("Back", key="step-back", shortcut="Left" if keys else None, **back)
+        button("Back", -1, "Left", disabled=chosen in ("1", _ALL))
         link.buttons("Step", "step", _STEPS, label_visibility="collapsed", width="stretch")
-        on = {"disabled": chosen in (str(len(TITLES)), _ALL), "on_click": move, "args": (1,)}
-        st.button("Next", key="step-next", shortcut="Right" if keys else None, type="primary", **on)
+        button("Next", 1, "Right", disabled=chosen in (str(len(TITLES)), _ALL), type="primary")
     return chosen
 
 

@@ -1,0 +1,27 @@
+import numpy as np
+
+from cfviz.io.simulate import long_tailed
+from cfviz.ui.cache import Bounded
+
+
+def test_the_least_recently_used_go_first():
+    cache = Bounded(30_000)
+    for key in "abc":
+        cache[key] = np.zeros(1200)
+    assert len(cache["a"]) == 1200
+    cache["d"] = np.zeros(1200)
+    assert set(cache) == set("acd")
+
+
+def test_results_that_share_a_data_set_count_it_once():
+    cache, ratings = Bounded(30_000), long_tailed(100, 100, 5000)
+    for key in range(20):
+        cache[key] = (ratings, key)
+    assert len(cache) == 20
+
+
+def test_versions_of_large_data_do_not_pile_up():
+    cache = Bounded(30_000)
+    for key in range(20):
+        cache[key] = long_tailed(100, 100, 5000, seed=key)
+    assert set(cache) == {17, 18, 19}
