@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from cfviz.cli import main
-from cfviz.paths import BUNDLED_DATA
+from cfviz.paths import APP_ROOT, BUNDLED_DATA
 
 HARSH = str(BUNDLED_DATA / "harsh-rater.csv")
 
@@ -65,3 +65,14 @@ def test_inspect_loads_no_heavy_library():
         "assert not {'numba', 'scipy', 'streamlit'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_the_manuals_examples_print_what_it_shows(capsys, monkeypatch):
+    monkeypatch.chdir(APP_ROOT)
+    manual = (APP_ROOT / "docs" / "command.md").read_text(encoding="utf-8")
+    examples = manual.split("```console\n")[1].split("```")[0].split("$ cfviz ")[1:]
+    assert len(examples) == 2
+    for example in examples:
+        command, _, shown = example.partition("\n")
+        assert main(command.split()) == 0
+        assert capsys.readouterr().out == shown
