@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import io
+import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -14,6 +15,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from cfviz.errors import CfvizError
+from cfviz.io.reading.table import EXPORT_COMMENT, EXPORT_CORNERS
 from cfviz.ratings import Ratings
 
 if TYPE_CHECKING:
@@ -62,6 +64,8 @@ def xlsx_bytes(frame: pd.DataFrame) -> bytes:
             filled = block.to_numpy(dtype=object)[rows, columns]
             for row, column, cell in zip(rows.tolist(), columns.tolist(), filled, strict=True):
                 _write_cell(sheet, 1 + start + row, column, cell)
+    with zipfile.ZipFile(buffer, "a") as archive:
+        archive.comment = EXPORT_COMMENT
     return buffer.getvalue()
 
 
@@ -91,11 +95,11 @@ def long_frame(ratings: Ratings) -> pd.DataFrame:
 
 
 def wide_frame(ratings: Ratings) -> pd.DataFrame:
-    """One row per user and one column per item."""
+    """One row per user and one column per item. The corner tells the reader the kind."""
     cells = np.full((ratings.n_users, ratings.n_items), np.nan, order="F")
     cells[ratings.users, ratings.items] = ratings.values
     frame = pd.DataFrame(cells, columns=ratings.item_labels, copy=False)
-    frame.insert(0, "user", ratings.user_labels, allow_duplicates=True)
+    frame.insert(0, EXPORT_CORNERS[ratings.implicit], ratings.user_labels, allow_duplicates=True)
     return frame
 
 

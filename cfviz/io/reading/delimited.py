@@ -9,6 +9,7 @@ from array import array
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from charset_normalizer import from_bytes
 from cfviz.errors import CfvizError
 from cfviz.io.reading import limits
 from cfviz.io.reading.cells import NUMBER, matches
-from cfviz.io.reading.table import NOT_TEXT, Table
+from cfviz.io.reading.table import EXPORT_CORNERS, NOT_TEXT, Table
 
 SPACES = "  "  # any run of spaces and tabs
 SEPARATORS = ("\t", "::", ";", ",", "|", SPACES, " ")  # the earlier wins a tie
@@ -28,9 +29,8 @@ _COLONS = "\x1f"  # stands in for ::, since the csv module separates by one char
 _CELLS_AT_ONCE = 50_000
 csv.field_size_limit(limits.LIMITS["bytes"])
 
-_EXPORT = re.compile(
-    codecs.BOM_UTF8 + rb'"user","item","(rating|count)"(,"time")?\r?\n".*",[-\d]', re.S
-)
+_EXPORT = re.compile(rb'"user","item","(rating|count)"(,"time")?\r?\n".*",[-\d]', re.S)
+_MATRIX_EXPORT = tuple(f'"{corner}","'.encode() for corner in EXPORT_CORNERS)
 _OTHER_FORMATS = {
     rb"\s*<(!doctype|html|head|body|table|meta|script|div|!--)": "a web page",
     rb"\s*<\?xml": "XML",
@@ -45,9 +45,10 @@ _OTHER_FORMATS = {
 
 def split_text(data: bytes) -> Table:
     limits.check(max(data.count(b"\n"), data.count(b"\r")), "rows")
-    if _EXPORT.match(data[:100_000]):
-        return _split(_utf8(data), ",", literal=True)
     text = _utf8(data)
+    as_exported = _EXPORT.match(text[:100_000]) or text.startswith(_MATRIX_EXPORT)
+    if as_exported and data.startswith(codecs.BOM_UTF8):
+        return _split(text, ",", literal=True)
     for opening, what in _OTHER_FORMATS.items():
         if re.match(opening, text[:1000], re.IGNORECASE):
             raise CfvizError(f"The file is {what}, not a table. Save the ratings as CSV or xlsx.")
@@ -110,12 +111,10 @@ def _split(text: bytes, separator: str, literal: bool = False) -> Table:
             chunks.append(pa.array(cells, pa.large_string()))
             cells.clear()
     chunks.append(pa.array(cells, pa.large_string()))
-    coded = pa.chunked_array(chunks).dictionary_encode().combine_chunks()
-    texts, codes = coded.dictionary, coded.indices.to_numpy()
     if separator == "::":
-        texts = pc.replace_substring(texts, _COLONS, "::")
+        chunks = [pc.replace_substring(chunk, _COLONS, "::") for chunk in chunks]
     facts = {"unit": "line", "separator": separator.replace(SPACES, " "), "literal": literal}
-    return Table.of(texts, codes, np.asarray(widths), np.asarray(numbers), **facts)
+    return Table.of(chunks, slice(None), np.asarray(widths), np.asarray(numbers), **facts)
 
 
 def _lines(text: bytes, separator: str) -> list[bytes]:
@@ -139,34 +138,27 @@ def _rows(lines: list[bytes], separator: str) -> Iterator[tuple[int, list[str]]]
         skip = separator != " "
         return csv.reader(texts, delimiter=delimiter, skipinitialspace=skip, strict=True, **dialect)
 
-    def check(row: list[str]) -> None:
-        # Where quoting is not the custom, two stray quotes must not swallow the rows between them.
-        swallowed = any(0 < 2 * cell.count("\n") <= cell.count(delimiter) for cell in row)
-        if swallowed and separator in ("\t", "::", "|"):
-            raise csv.Error
-
     done = 0
     while done < len(lines):
-        start, usual = done, reader(done, len(lines))
-        with suppress(csv.Error):
-            for row in usual:
-                end = start + usual.line_num
-                if end > done + 1:
-                    check(row)
-                yield done + 1, row
-                done = end
-            return
-        lines[done] = re.sub(
-            rb'" +(?=[,;|\t\x1f\r\n]|$)', b'"', lines[done]
-        )  # padded after a quote
-        for dialect in ({}, {"escapechar": "\\"}):
-            again = reader(done, len(lines), **dialect)
+        start = reach = done
+        for most, escape in ((None, None), (1, "\\")):
+            rows = reader(start, len(lines), escapechar=escape)
             with suppress(csv.Error):
-                check(row := next(again))
-                yield done + 1, row
-                done += again.line_num
+                for row in islice(rows, most):
+                    end = start + rows.line_num
+                    if end > done + 1 and _swallows_rows(row, delimiter):
+                        break
+                    yield done + 1, row
+                    done = end
+            if done > start:
                 break
+            reach = max(reach, start + rows.line_num - 1)
+            lines[start] = re.sub(rb'" +(?=[,;|\t\x1f\r\n]|$)', b'"', lines[start])  # "Up" ,5
         else:  # a quote that never closes is text, up to the line that gave it away
-            end = max(done + 1, done + again.line_num - 1, start + usual.line_num - 1)
-            yield from enumerate(reader(done, end, quoting=csv.QUOTE_NONE), done + 1)
-            done = end
+            done = max(reach, start + 1)
+            yield from enumerate(reader(start, done, quoting=csv.QUOTE_NONE), start + 1)
+
+
+def _swallows_rows(row: list[str], delimiter: str) -> bool:
+    """Whether two stray quotes have enclosed whole rows, where quoting is not the custom."""
+    return delimiter not in ",; " and any(0 < 2 * c.count("\n") <= c.count(delimiter) for c in row)

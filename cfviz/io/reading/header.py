@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -37,6 +38,8 @@ def find_table(table: Table, options: ReadOptions, notes: Notes) -> Table:
         headed = options.header
     elif not headed:
         headed = _heads_by_shape(table.rows(slice(start, None)), options)
+    if headed and start and _is_upper_half(table, start - 1):
+        start -= 1
     table.note_rows(notes, np.arange(start), "above the table")
     table = table.rows(slice(start, None))
     if headed:
@@ -63,7 +66,8 @@ def _find_start(table: Table) -> tuple[int, bool]:
         has_number = np.isin(top.types[top.codes[row]], (NUMBER, DATE)).any()
         if _is_wordy(top, row):
             lone_title = filled[row] == 1 and top.codes[row, 0]
-            if filled[row] + 1 >= 0.75 * filled.max() and not lone_title:
+            spanned = np.count_nonzero(top.codes[max(row - 1, 0) : row + 1].any(axis=0))
+            if max(filled[row] + 1, spanned) >= 0.75 * filled.max() and not lone_title:
                 headers.append(row)
         elif filled[row] >= usual or (has_number and top.widths[row] >= usual):
             data.append(row)
@@ -74,6 +78,11 @@ def _find_start(table: Table) -> tuple[int, bool]:
     return min(data, default=0), False
 
 
+def _is_upper_half(table: Table, row: int) -> bool:
+    """Whether the row names the first columns, which the header under it leaves blank."""
+    return bool(table.codes[row, :2].all() and not table.codes[row + 1, :2].any())
+
+
 def _names_both_ids(table: Table, row: int) -> bool:
     cells = table.text(table.codes[row, :50])
     named = all(any(is_named(cell, role) for cell in cells) for role in ("user", "item"))
@@ -81,9 +90,12 @@ def _names_both_ids(table: Table, row: int) -> bool:
 
 
 def _is_remark(table: Table, row: int) -> bool:
-    """A comment, or a detail such as "Exported:" with its value."""
-    first = table.text(table.codes[row][table.codes[row] != 0][:1])[0]
-    narrow = bool(np.count_nonzero(table.codes[row]) < np.count_nonzero(table.codes[-1]))
+    """A comment, "Exported:" with its value, or the "rating" that pandas writes over each item."""
+    codes = table.codes[row][table.codes[row] != 0]
+    first = table.text(codes[:1])[0]
+    if len(codes) > 1 and (codes == codes[0]).all() and is_named(first, "rating", "count"):
+        return True
+    narrow = bool(len(codes) < np.count_nonzero(table.codes[-1]))
     comment = first.startswith(("#", "%", "//", "```", "sep="))
     return (first.endswith(":") and narrow) or (comment and table.widths[row] != table.widths[-1])
 
@@ -176,8 +188,10 @@ def _take_header(table: Table, notes: Notes) -> Table:
         cells = table.row(first)
         if not any(cells[1:]) and any(sign(cells[0], role) for role in _ROLES[:2]):
             header[0] = cells[0]  # pandas writes the name of a pivot table's rows here
-        elif not all(map(_TYPE.fullmatch, cells)) and not _is_subheading(table, first):
-            break
+        elif not all(map(_TYPE.fullmatch, cells)):
+            if not _is_subheading(table, first):
+                break
+            header = _with_subheadings(header, cells)
         first += 1
     table.note_rows(notes, np.arange(1, first), "under the header, as not data")
     body = replace(table.rows(slice(first, None)), header=tuple(header))
@@ -191,7 +205,19 @@ def _take_header(table: Table, notes: Notes) -> Table:
 
 def _is_subheading(table: Table, row: int) -> bool:
     top = table.rows(slice(SEARCHED))
-    return NUMBER not in top.types[top.codes[row]] and _is_wordy(top, row)
+    numbers = np.count_nonzero(top.types[top.codes[row]] == NUMBER)
+    return (not numbers or _is_upper_half(top, row - 1)) and _is_wordy(top, row)
+
+
+def _with_subheadings(header: list[str], under: list[str]) -> list[str]:
+    """The items, where a survey names them in a second row: under a blank, or a code like Q1_2."""
+    pairs = list(zip(header, under, strict=True))
+    if any(lower and not upper for upper, lower in pairs[1:]):
+        return [
+            lower if lower and not lower.endswith("Response") else upper for upper, lower in pairs
+        ]
+    as_grid = partial(re.sub, r"(?s)^(.+?) - (.+)", r"\1 [\2]")
+    return [as_grid(b) if b and re.fullmatch(r"QI?D?[\d._]+", a) else a for a, b in pairs]
 
 
 def _without_overlong(table: Table, width: int, notes: Notes) -> Table:

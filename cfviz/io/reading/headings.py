@@ -34,22 +34,16 @@ _WORDS = {
         durchschnitt summe gesamt moyenne somme promedio media gemiddelde totaal totale""",
     "trait": """age gender sex male female occupation zip zipcode postcode year yob country phone
         comment remark price cost amount runtime duration budget rank position progress alter
-        geschlecht edad sexo sexe""",
+        geschlecht edad sexo sexe section cohort semester grade status finished""",
 }
 _RANKS = {role: {w: n for n, w in enumerate(words.split())} for role, words in _WORDS.items()}
 _ID = {"id", "idx", "index", "key", "code", "no", "nr", "number", "num"}
 _FILLER = _ID | {"the", "of", "your", "my", "is", "at", "on", "de", "du", "del", "address", "s"}
 _PERSONAL = {"age", "gender", "sex", "male", "female", "occupation", "geschlecht", "sexo", "sexe"}
-_OF_OTHERS = {
-    *_RANKS["summary"],
-    "imdb",
-    "release",
-    "released",
-    "birth",
-    "published",
-    "predicted",
-    "helpful",
-}
+_PERSONAL |= {"section", "cohort", "semester", "status", "finished"}
+_CRITICS = {"imdb", "tmdb", "metacritic", "metascore", "tomatometer"}
+_OF_OTHERS = {*_RANKS["summary"], *_CRITICS}
+_OF_OTHERS |= {"release", "released", "birth", "published", "predicted", "helpful"}
 
 
 class Sign(NamedTuple):
@@ -139,12 +133,18 @@ def is_personal(heading: str) -> bool:
     return is_named(heading, "trait") and not _PERSONAL.isdisjoint(words(heading))
 
 
+def asks_about_you(heading: str) -> bool:
+    """Whether it is like "How old are you?", and not "How do you like Up?" or "Who Are You?"."""
+    asks = re.fullmatch(r"(?i)(how|what|which)\b.*\byour?\b.*\?", heading[:200])
+    return bool(asks) and _RANKS["rating"].keys().isdisjoint(words(heading))
+
+
 def is_summary(heading: str) -> bool:
     """Whether it is like "Mean" or "Grand total", and not like "Mean Girls" or "Total Recall"."""
     every = set(words(heading))
     beside = {"score", "user", "item", "movie", "film", "row", "column", "per"}
     beside |= {"grand", "overall", "standard", "dev", "n", *_FILLER}
-    signs = {*_RANKS["summary"], "deviation", "rating", "rated"}
+    signs = {*_RANKS["summary"], *_CRITICS, "deviation", "rating", "rated"}
     return bool(every & signs) and every <= signs | beside
 
 

@@ -89,6 +89,7 @@ def _of_numbers_alone(columns: list[Column], timed: bool) -> Layout | None:
         return "wide"
     keyed = pair_variety(first, rest[0]) > 0.9
     if headed:
-        return None if keyed and (first.grouped or len(first.table) > 7) else "wide"
+        off_scale = max(c.numbers.max() for c in columns[:2]) > max(columns[-1].numbers.max(), 5)
+        return None if keyed and (first.grouped or off_scale) else "wide"
     ordered = first.grouped and (np.diff(first.numbers) >= 0).all()
     return "long" if timed or (keyed and (ordered or len(first.table) > 11)) else None

@@ -16,6 +16,7 @@ from cfviz.io.reading.table import Column, Table, pair_variety
 from cfviz.io.reading.times import looks_like_time, read_times
 
 ROLES = ("user", "item", "rating", "time")
+_EVENTS = Answer("None: each row is one event", {"rating": NONE})
 Roles = dict[str, Column | None]  # None: there is no such column. A role still open is absent.
 
 
@@ -114,7 +115,7 @@ def _assign_by_cells(roles: Roles, columns: list[Column], notes: Notes) -> None:
     if room and (values := _rating_by_cells(known, columns)):
         roles["rating"] = values
         columns.remove(values)
-    ids = [column for column in columns if not column.fractional]
+    ids = [c for c in columns if not c.fractional and not is_named(c.heading, "trait")]
     if len(ids) < len(wanted):
         raise CfvizError(
             "The file needs a column of users and a column of items, or a matrix with a row for "
@@ -123,11 +124,15 @@ def _assign_by_cells(roles: Roles, columns: list[Column], notes: Notes) -> None:
     found = ids[: len(wanted)]
     once_each = [column.variety > 0.95 for column in (*known, *found)]
     rating = roles.get("rating")
-    if once_each[0] and (not rating or (once_each[1] and not rating.small)):
+    one_list = bool(found[0].heading) and len(found[0].distinct) == len(found[0].table) > 20
+    if once_each[0] and (not rating or (once_each[1] and (one_list or not rating.small))):
         raise CfvizError(
             "The file looks like a list, not like ratings: each row names something new. If it "
             'does hold ratings, head its columns "user", "item" and "rating".'
         )
+    rivals = [c for c in columns if c.small and c not in found and not is_id(c.heading)]
+    if room and rating and rating.heading and rivals:
+        raise _which_rating([rating, *rivals], _EVENTS)
     if len(wanted) == 2 and _items_come_first(*found):
         found.reverse()
     roles.update(zip(wanted, found, strict=True))
@@ -146,6 +151,7 @@ def _rating_by_cells(known: list[Column], columns: list[Column]) -> Column | Non
     numeric = [c for c in columns[:LISTED] if c.numeric or _is_yes_or_no(c)]
     numeric = [c for c in numeric if not _is_row_number(c)]
     numeric = [c for c in numeric if not is_id(c.heading) and not is_named(c.heading, "trait")]
+    numeric = [c for c in numeric if c.small or c in every[:2] or not _describes(c, every[:2])]
     if fractional := [column for column in numeric if column.fractional]:
         return next((column for column in fractional if column.small), fractional[0])
     first, second, third = every[:3]
@@ -191,8 +197,7 @@ def _unnamed_rating(roles: Roles, columns: list[Column], notes: Notes) -> Column
             sign(column.heading, r) for r in ("trait", "genre", "user", "item", "time")
         ):
             return False
-        # What never varies for a user, or for an item, describes that user or item.
-        return not any(c.variety <= 0.5 and pair_variety(c, column) <= c.variety for c in ids)
+        return not _describes(column, ids)
 
     candidates = list(filter(could_be, columns[:60]))
     if not candidates:
@@ -201,7 +206,12 @@ def _unnamed_rating(roles: Roles, columns: list[Column], notes: Notes) -> Column
     if not others and (only.small or not only.heading or words(only.heading) == ("value",)):
         notes.append(f"Took {quote(only.name)} for the ratings.")
         return only
-    raise _which_rating(candidates, Answer("None: each row is one event", {"rating": NONE}))
+    raise _which_rating(candidates, _EVENTS)
+
+
+def _describes(column: Column, ids: list[Column]) -> bool:
+    """What never varies for a user, or for an item, describes that user or item."""
+    return any(c.variety <= 0.5 and pair_variety(c, column) <= c.variety for c in ids)
 
 
 def _which_rating(columns: list[Column], *others: Answer) -> Question:

@@ -8,12 +8,20 @@ import numpy as np
 import pandas as pd
 
 from cfviz.io.reading import limits
-from cfviz.io.reading.headings import is_id, is_named, is_personal, is_summary, words
+from cfviz.io.reading.headings import (
+    asks_about_you,
+    is_id,
+    is_named,
+    is_personal,
+    is_summary,
+    words,
+)
 from cfviz.io.reading.table import Column, Table
 from cfviz.scale import Scale
 
 MARKERS = (-999, -99, -9, -1, 99, 999, 9999)
 JUDGED = 200_000  # cells
+_NO_ITEMS = {("id",), ("latitude",), ("longitude",)}  # as a heading's last word
 
 
 def cells_of(table: Table, columns: list[Column]) -> pd.DataFrame:
@@ -30,6 +38,11 @@ def cells_of(table: Table, columns: list[Column]) -> pd.DataFrame:
 
 def _present(cells: pd.DataFrame) -> list[int]:
     return sorted(cells["column"].unique().tolist())
+
+
+def _edges(cells: pd.DataFrame) -> set[int]:
+    present = _present(cells)
+    return {*present[:12], *present[-12:]}
 
 
 def _first_rows(cells: pd.DataFrame) -> pd.DataFrame:
@@ -87,18 +100,29 @@ def _computes(cells: pd.DataFrame, column: int) -> bool:
     return False
 
 
+def named_off_scale(cells: pd.DataFrame, headings: Sequence[str]) -> set[int]:
+    """Columns named like a trait or an id. A phone may be a product, if it is rated like one."""
+    named = {n for n in _edges(cells) if is_named(headings[n], "trait") or is_id(headings[n])}
+    if not named:
+        return set()
+    cells = _first_rows(cells)
+    cells = cells[~cells["value"].isin(MARKERS)]
+    own = cells["column"].isin(named)
+    usual = Scale.holding(cells["value"][~own])
+    off = (cells["value"] > usual.high) | (cells["value"] < min(usual.low, 0))
+    return set(cells["column"][own & off].tolist())
+
+
 def traits(cells: pd.DataFrame, headings: Sequence[str]) -> set[int]:
     """Columns that describe the rows, going by their names or by a scale of their own."""
     cells = _first_rows(cells)
-    present = _present(cells)
-    edges = {*present[:12], *present[-12:]}
-    named = {int(n) for n in edges if is_named(headings[n], "trait") or is_id(headings[n])}
-    found = {n for n in named if is_personal(headings[n]) or words(headings[n])[-1:] == ("id",)}
-    cells = cells[~cells["value"].isin(MARKERS)]
-    if named - found:  # a phone may be a product, and is one if its numbers are on the scale
-        usual = Scale.holding(cells["value"][~cells["column"].isin(named)])
-        found |= named & set(cells["column"][cells["value"] > usual.high].unique())
-    cells = cells[~cells["column"].isin(found)]
+    edges = _edges(cells)
+    found = {n for n in edges if is_personal(headings[n]) or words(headings[n])[-1:] in _NO_ITEMS}
+    asking = {n for n in edges if asks_about_you(headings[n])}
+    found |= named_off_scale(cells[~cells["column"].isin(found)], headings)
+    if 2 * len(asking) < len(edges - found):  # or else these questions ask for the ratings
+        found |= asking
+    cells = cells[~cells["value"].isin(MARKERS) & ~cells["column"].isin(found)]
     height = cells["row"].nunique()
     stats = cells.groupby("column")["value"].agg(["min", "max", "size", "sum"])
     full = (stats["size"] >= max(0.8 * height, 2)) & stats.index.isin(edges)

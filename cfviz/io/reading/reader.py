@@ -90,6 +90,8 @@ def _read_table(table: Table, options: ReadOptions) -> Reading:
 def _layout(table: Table, options: ReadOptions) -> str:
     if options.layout:
         return options.layout
+    if table.exported_matrix:
+        return "wide"
     if table.literal or options.rating or (options.user and options.item):
         return "long"
     if layout := "wide" if options.items_in_rows else guess_layout(table):

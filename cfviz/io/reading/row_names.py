@@ -22,7 +22,8 @@ def find_row_names(table: Table) -> Column | None:
     for column in (*texts, *ids, *([] if first.small else [first])):
         if is_named(column.heading, "user", "item") and (column in texts + ids or not texts):
             return column
-    ratings_from = next((c.index for c in outer if c.small and not c.counter), table.width)
+    rated = (c.index for c in outer if c.small and not c.counter and c not in ids)
+    ratings_from = next(rated, table.width)
     for column in texts:
         if column.index < ratings_from or (column.full and not column.heading):
             return column

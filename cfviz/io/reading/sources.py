@@ -20,7 +20,7 @@ from cfviz.errors import CfvizError
 from cfviz.io.reading import limits, typed
 from cfviz.io.reading.delimited import split_text
 from cfviz.io.reading.notes import quote
-from cfviz.io.reading.table import Table
+from cfviz.io.reading.table import EXPORT_COMMENT, Table
 
 Source: TypeAlias = str | os.PathLike[str] | bytes | pd.DataFrame
 
@@ -83,7 +83,7 @@ def _open_zip(data: bytes, depth: int) -> Contents:
     archive = zipfile.ZipFile(io.BytesIO(data))
     if {"[Content_Types].xml", "xl/workbook.xml", "content.xml"} & set(archive.namelist()):
         typed.check_workbook(archive)
-        return _open_workbook(data)
+        return _open_workbook(data, literal=archive.comment == EXPORT_COMMENT)
     members = [member for member in archive.infolist() if not _CLUTTER.search(member.filename)]
 
     def unpack(member: zipfile.ZipInfo) -> Contents:
@@ -107,9 +107,9 @@ def _open_zip(data: bytes, depth: int) -> Contents:
     return Contents(sheets, {name: member.file_size for name, member in named.items()})
 
 
-def _open_workbook(data: bytes) -> Contents:
+def _open_workbook(data: bytes, literal: bool = False) -> Contents:
     with _unpacking("workbook"):
-        sheets = typed.workbook_sheets(data)
+        sheets = typed.workbook_sheets(data, literal)
     if not sheets:
         raise CfvizError("The workbook has no visible sheet of cells.")
     return Contents({name: _unpacking("workbook")(load) for name, load in sheets.items()})

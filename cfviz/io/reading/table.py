@@ -17,6 +17,10 @@ from cfviz.io.reading import limits
 from cfviz.io.reading.cells import BLANK, DATE, NUMBER, WORD, classify, matches, numbered_apart
 from cfviz.io.reading.notes import Notes, listing, quote
 
+# The marks of cfviz's own downloads: a workbook's zip comment, which is lost when a spreadsheet
+# saves it again, and the corner of a matrix of ratings and of counts.
+EXPORT_COMMENT = b"cfviz"
+EXPORT_CORNERS = ("user/item (ratings)", "user/item (counts)")
 NOT_TEXT = (
     "The file holds no ratings: it is not a workbook, Parquet, zip, gzip or text in UTF-8, UTF-16 "
     'or Windows-1252. Save it as "CSV UTF-8" or xlsx.'
@@ -42,13 +46,13 @@ class Table:
 
     @classmethod
     def of(
-        cls, texts: pa.Array, cells: np.ndarray, widths: np.ndarray, lines: np.ndarray, **facts: Any
+        cls, chunks: list[pa.Array], cells: Any, widths: np.ndarray, lines: np.ndarray, **facts: Any
     ) -> Table:
-        """Build from `cells`, which point into `texts` and run row after row."""
-        texts = texts.cast(pa.large_string()).fill_null("")
+        """Build from `cells`, which index the texts in `chunks` and run row after row."""
+        texts = pa.chunked_array([[""], *chunks], pa.large_string())
         if not facts.get("literal"):
             texts = pc.utf8_trim(texts, _SPACE)
-        distinct = pa.concat_arrays([pa.array([""], texts.type), texts]).dictionary_encode()
+        distinct = texts.combine_chunks().dictionary_encode()
         cells = distinct.indices.to_numpy()[1:][cells]
         width = int(widths.max(initial=0))
         limits.check(width, "columns")
@@ -69,6 +73,10 @@ class Table:
     @property
     def width(self) -> int:
         return self.codes.shape[1]
+
+    @property
+    def exported_matrix(self) -> bool:
+        return self.literal and self.names[0] in EXPORT_CORNERS
 
     def rows(self, which: Any) -> Table:
         kept = {name: getattr(self, name)[which] for name in ("codes", "lines", "widths")}

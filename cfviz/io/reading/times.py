@@ -10,16 +10,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cfviz.io.reading.cells import DATE, NUMBER, matches
-from cfviz.io.reading.headings import is_named
+from cfviz.io.reading.headings import is_named, sign
 from cfviz.io.reading.notes import Notes, quote
 from cfviz.io.reading.options import Answer, Question
 from cfviz.io.reading.table import Column
 
 _EPOCH_RANGE = (3e8, 4e9)  # 1979 to 2096
-_HOUR = r"(?:T|,?\s(?:at )?|^)(\d\d?):$"
-_AFTER_HOUR = (
-    r"^(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?\s*(?P<half>[aApP]\.?[mM]\b\.?)?"
-    r" ?[A-Z]{0,5} ?(?:(?P<east>[-+]\d\d?):?(?P<and_minutes>\d\d)?)?(?P<year> \d{4})?"
+_CLOCK = (
+    r"(?:T|,?\s(?:at )?)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?"
+    r"(?:[\s\pZ]*(?P<half>[aApP])\.?[mM]\b\.?)?(?: ?[A-Z]{1,5})?"
+    r"(?: ?(?P<east>[-+]\d\d?):?(?P<and_minutes>\d\d)?)?(?: \(.*)?"
 )
 _EITHER_WAY = r"^(\d\d?)[-/. ]+(\d\d?)[-/. ]+\d{2,4}$"
 
@@ -29,7 +29,8 @@ def looks_like_time(column: Column) -> bool:
     if column.dated or not column.numeric:
         return column.dated
     if column.heading:
-        return is_named(column.heading, "time") and not column.small
+        stamped = bool(sign(column.heading, "time") and _per_second(column.numbers))
+        return stamped or (is_named(column.heading, "time") and not column.small)
     columns = column.table.columns
     placed = column in columns[2:] or (
         len(columns) > 3 and column.variety > 0.9 and not columns[2].small
@@ -73,8 +74,10 @@ def _readings(texts: pa.Array) -> dict[bool | None, np.ndarray]:
     """The times with the day first and with the month first, or under None if it is all one."""
     if matches(texts, r"^(\d{4}-\d\d-\d\d([T ]\d\d:\d\d[\d:.+Z-]*)?)?$").all():
         return {None: _seconds(texts.to_pandas(), format="ISO8601")}
-    places, days, clock = _days_and_clock(texts)
-    written = days.str.replace("[年月]", "-", regex=True).str.rstrip("日")
+    # Whole times are many, and pandas parses mixed spellings slowly. Their days are few.
+    places, days = pd.factorize(pc.replace_substring_regex(texts, _CLOCK, "").to_pandas())
+    clock = _past_midnight(texts)
+    written = pd.Series(days).str.replace("[年月]", "-", regex=True).str.rstrip("日")
     written = written.where(written.str.contains(r"\d\D+\d") & (written.str.len() < 40))
     either = written.str.match(_EITHER_WAY, na=False)
     plain = _seconds(written.mask(either), format="mixed")
@@ -88,27 +91,16 @@ def _readings(texts: pa.Array) -> dict[bool | None, np.ndarray]:
     return readings
 
 
-def _days_and_clock(texts: pa.Array) -> tuple[np.ndarray, pd.Series, np.ndarray]:
-    """Each text's place in the different days, those days, and its seconds past midnight UTC.
-
-    Whole times are many and slow to parse, but cut at the first colon their halves are few.
-    """
-    halves = pc.split_pattern(pc.replace_substring(texts, ":", ":\0", max_replacements=1), "\0")
-    halves = pc.list_slice(halves, 0, 2, return_fixed_size_list=True).flatten().fill_null("")
-    (left, heads), (right, tails) = (pd.factorize(halves[n::2].to_pandas()) for n in (0, 1))
-    hour = pd.Series(heads).str.extract(_HOUR)[0].astype(float).fillna(0).to_numpy()[left]
-    rest = pd.Series(tails).str.extract(_AFTER_HOUR)
-    minute, second, east, and_minutes = (
-        rest[name].astype(float).fillna(0) for name in ("minute", "second", "east", "and_minutes")
+def _past_midnight(texts: pa.Array) -> np.ndarray:
+    """The seconds from midnight UTC to each text's time of day."""
+    parts = pc.extract_regex(texts, _CLOCK).flatten()
+    half = parts.pop(3).fill_null("")
+    hour, minute, second, east, and_minutes = (
+        pc.if_else(pc.equal(p, ""), None, p).cast(pa.float64()).fill_null(0).to_numpy()
+        for p in parts
     )
-    seconds = (minute - np.copysign(and_minutes, east)) * 60 + second - east * 3600
-    seconds += 12 * 3600 * rest["half"].str.contains("[pP]", na=False)
-    hour = np.where(rest["half"].notna().to_numpy()[right], hour % 12, hour)
-    day_places, days = pd.factorize(heads.str.replace(_HOUR, "", regex=True))
-    year_places, years = pd.factorize(rest["year"].fillna(""))  # as in "Mar 14 08:04:00 2026"
-    places, pairs = pd.factorize(day_places[left] * len(years) + year_places[right])
-    written = pd.Series(days[pairs // len(years)] + years[pairs % len(years)])
-    return places, written, hour * 3600 + seconds.to_numpy()[right]
+    hour = np.where(matches(half, "."), hour % 12 + 12 * matches(half, "p"), hour)
+    return (hour - east) * 3600 + (minute - np.copysign(and_minutes, east)) * 60 + second
 
 
 def _seconds(texts: pd.Series, format: str) -> np.ndarray:

@@ -21,15 +21,15 @@ from cfviz.io.reading.table import Table
 Sheets = dict[str, Callable[[], Table]]
 
 
-def workbook_sheets(data: bytes) -> Sheets:
+def workbook_sheets(data: bytes, literal: bool) -> Sheets:
     """The visible sheets, each read when it is called for."""
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     shown = (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
     names = [sheet.name for sheet in book.sheets_metadata if (sheet.typ, sheet.visible) == shown]
-    return {name: partial(_sheet, book, name) for name in names}
+    return {name: partial(_sheet, book, name, literal) for name in names}
 
 
-def _sheet(book: CalamineWorkbook, name: str) -> Table:
+def _sheet(book: CalamineWorkbook, name: str, literal: bool) -> Table:
     sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     limits.check(sheet.height * sheet.width, "cells in a sheet")
     rows = sheet.iter_rows(preserve_errors=True) if sheet.start else ()
@@ -38,7 +38,8 @@ def _sheet(book: CalamineWorkbook, name: str) -> Table:
     cells, distinct = pd.factorize(np.fromiter(values, dtype=object), use_na_sentinel=False)
     texts = pa.array([text_of(value) for value in distinct], pa.large_string())
     height = len(cells) // max(sheet.width, 1)
-    return Table.of(texts, cells, np.full(height, sheet.width), np.arange(1, height + 1))
+    widths, lines = np.full(height, sheet.width), np.arange(1, height + 1)
+    return Table.of([texts], cells, widths, lines, literal=literal)
 
 
 def check_workbook(archive: zipfile.ZipFile) -> None:
@@ -112,10 +113,10 @@ def frame_table(frame: pd.DataFrame) -> Table:
         texts.append(_texts(distinct))
         known += len(distinct)
     widths, lines = np.full(len(cells), len(header)), np.arange(len(cells))
-    return Table.of(pa.concat_arrays(texts), cells.ravel(), widths, lines, headed=True)
+    return Table.of(texts, cells.ravel(), widths, lines, headed=True)
 
 
 def _texts(values: pd.Index | Sequence[object]) -> pa.Array:
     if isinstance(values, pd.Index) and values.dtype.kind in "iuM":
-        return pa.array(values).cast(pa.large_string())
+        return pa.array(values).cast(pa.large_string()).fill_null("")
     return pa.array([text_of(value) for value in np.asarray(values)], pa.large_string())

@@ -5,30 +5,34 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
+from cfviz.errors import CfvizError
 from cfviz.io.reading import margins
 from cfviz.io.reading.cells import as_labels, numbered_apart
-from cfviz.io.reading.entries import Entries, read_values
-from cfviz.io.reading.headings import corner_role, is_id, is_personal, words
+from cfviz.io.reading.entries import Entries, Meaning, read_values
+from cfviz.io.reading.headings import corner_role, is_id, is_named, is_personal, words
 from cfviz.io.reading.notes import Notes, listing, quote
 from cfviz.io.reading.options import NONE, Answer, Question, ReadOptions
 from cfviz.io.reading.row_names import find_row_names
 from cfviz.io.reading.sides import items_first
-from cfviz.io.reading.table import Column, Table
+from cfviz.io.reading.table import EXPORT_CORNERS, Column, Table
 from cfviz.io.reading.times import looks_like_time
 
-_GRID_QUESTION = re.compile(r"(.*\S)?\s*\[(.+)\]", re.DOTALL)  # Rate these films [Heat]
+_GRID_QUESTION = re.compile(r"(.*\S)?\s*\[([^,].*)\]", re.DOTALL)  # Rate these films [Heat]
 
 
 def read_wide(table: Table, options: ReadOptions, notes: Notes) -> tuple[Entries, ReadOptions]:
+    if options.ignore is None and not table.literal:
+        _refuse_pairs(table)
     if (given := options.user or options.item) is None:
-        label = find_row_names(table)
+        label = Column(table, 0) if table.exported_matrix else find_row_names(table)
     else:
         label = None if given == NONE else table.column(given)
-    row_names = as_labels(table.text(label.codes)) if label else [""] * len(table)
+    row_names = as_labels(table.text(label.codes), table.literal) if label else [""] * len(table)
     headings = list(table.header or [""] * table.width)
     cells, other_rows, ignored = _without_margins(table, label, options, notes)
     rows, columns = cells["row"].to_numpy(), cells["column"].to_numpy()
@@ -42,7 +46,8 @@ def read_wide(table: Table, options: ReadOptions, notes: Notes) -> tuple[Entries
     unrated = unrated[~np.isin(unrated, other_rows)]
     table.note_rows(notes, unrated, "for having no ratings")
     columns, kept_columns = pd.factorize(columns, sort=True)
-    across = as_labels(_grid_items([headings[n] for n in kept_columns]))
+    across = [headings[n] for n in kept_columns]
+    across = as_labels(across if table.literal else _grid_items(across), table.literal)
     down = [row_names[n] for n in kept_rows]
     flipped = options.items_in_rows
     if flipped is None:
@@ -61,7 +66,24 @@ def read_wide(table: Table, options: ReadOptions, notes: Notes) -> tuple[Entries
         frame = frame.sort_values("user", kind="stable")
     gaps = len(down) * len(across) - len(frame)
     guesses = {"user": label.name if label else NONE, "ignore": ignored, "items_in_rows": flipped}
-    return Entries(labels["user"], labels["item"], frame, gaps=gaps), options.filled(**guesses)
+    meaning: Meaning | None = "count" if headings[0] == EXPORT_CORNERS[1] else None
+    return Entries(labels["user"], labels["item"], frame, meaning, gaps), options.filled(**guesses)
+
+
+def _refuse_pairs(table: Table) -> None:
+    """In "Movie 1, Rating 1, Movie 2, Rating 2", a column of ratings is no one item."""
+    pairs = [
+        (names.name, values.name)
+        for names, values in pairwise(table.columns[:60])
+        if values.numeric
+        and not names.numeric
+        and is_named(names.heading.rstrip("0123456789#."), "item")
+    ]
+    if len(pairs) > 1:
+        raise CfvizError(
+            f"Each row holds several pairs of an item and a rating, such as {listing(pairs[0])}. "
+            "Give each rating a row of its own, or each item a column of its own."
+        )
 
 
 def _without_margins(
@@ -69,21 +91,21 @@ def _without_margins(
 ) -> tuple[pd.DataFrame, list[int], tuple[str, ...]]:
     """The cells that are meant as ratings, and the rows and columns left out."""
     columns = [column for column in table.columns if column != label]
-    numeric = [c for c in columns if c.numeric and not looks_like_time(c)]
+    numeric = [c for c in columns if c.numeric and (table.literal or not looks_like_time(c))]
     # With no numbers there may be ticks, or else words that read_values will refuse.
     numeric = numeric or [c for c in columns if len(c.distinct) < 8 and not c.dated]
     cells = margins.cells_of(table, numeric)
-    if other_rows := _other_rows(table, cells, label, options):
+    if other_rows := [] if table.literal else _other_rows(table, cells, label, options):
         table.note_rows(notes, other_rows, "for holding means, totals or traits")
         cells = cells[~cells["row"].isin(other_rows)]
 
     places = {column.index for column in numeric}
     headed = {n for n, heading in enumerate(table.header) if heading}
     unused = (headed | {c.index for c in columns}) - places - {label.index if label else -1}
-    reasons = _other_columns(table, cells)
+    reasons = {} if table.literal else _other_columns(table, cells)
     if options.ignore is not None:
         asked = {table.column(name).index for name in options.ignore if name != NONE}
-        if doubtful := [table.names[n] for n in sorted(set.union(*reasons.values()) - asked)]:
+        if doubtful := [table.names[n] for n in sorted(set().union(*reasons.values()) - asked)]:
             notes.append(f"Read as ratings, though they seem to be none: {listing(doubtful)}.")
         reasons = {"as asked": asked & places}
     reasons["with no ratings"] = unused
@@ -98,11 +120,11 @@ def _without_margins(
 def _other_rows(
     table: Table, cells: pd.DataFrame, label: Column | None, options: ReadOptions
 ) -> list[int]:
-    """The rows that hold numbers but no ratings. "Total" may stand left of the names."""
-    codes = table.codes[:, label.index if label else table.columns[0].index]
-    names = table.text(np.where(codes, codes, table.codes[:, table.columns[0].index]))
+    """The rows that hold numbers but no ratings. "Total" may stand beside the names."""
+    first = table.codes[np.arange(len(table)), (table.codes != 0).argmax(axis=1)]
+    names = table.text(np.where(label.codes, label.codes, first) if label else first)
     turned = cells.rename(columns={"row": "column", "column": "row"})
-    rows = margins.summaries(turned, names)
+    rows = margins.summaries(turned, names) | margins.named_off_scale(turned, names)
     if options.items_in_rows or (label and corner_role(label.heading) == "item"):
         rows |= {n for n, name in enumerate(names[:12]) if is_personal(name)}
     return sorted(rows)
@@ -115,7 +137,8 @@ def _other_columns(table: Table, cells: pd.DataFrame) -> dict[str, set[int]]:
     outside = {n for n in present if not _GRID_QUESTION.fullmatch(headings[n])}
     outside = outside if _is_grid(headings) else set()
     unnamed = [c for c in table.columns[:2] if table.header and (not c.heading or is_id(c.heading))]
-    others = margins.traits(cells, headings) | {c.index for c in unnamed if c.counter} & present
+    counters = {c.index for c in unnamed if len(c.numbers) > 2 and (np.diff(c.numbers) == 1).all()}
+    others = margins.traits(cells, headings) | counters & present
     if outside or others:
         cells = cells[~cells["column"].isin(outside | others)]
     return {
