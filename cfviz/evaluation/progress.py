@@ -1,6 +1,8 @@
 """How a long run reports where it is, and learns that it should stop."""
 
+import math
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -20,13 +22,21 @@ class Progress:
         self._on_change = on_change
         self._lock = threading.Lock()
         self.cancelled = False
+        self._began = 0.0
 
     @property
     def fraction(self) -> float:
         return min(self.done / self.total, 1.0) if self.total else 0.0
 
+    @property
+    def seconds_left(self) -> float:
+        """If the steps to come take as long as those so far."""
+        spent = time.monotonic() - self._began
+        return spent * (self.total - self.done) / self.done if self.done else math.inf
+
     def expect(self, steps: int) -> None:
         with self._lock:
+            self._began = self._began or time.monotonic()
             self.total += steps
 
     def advance(self, steps: int = 1, text: str | None = None) -> None:

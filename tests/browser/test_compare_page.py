@@ -6,15 +6,19 @@ from cfviz.report.page import html_report
 from tests.evaluation.helpers import until
 from tests.support import serving, settle
 
-ENDLESS = "compare?data=film-club&model=nmf&model=svd:factors=1000,epochs=10000&run=1"
+# Long fits, one after another, which leave a core for the browser.
+ENDLESS = "compare?data=film-club&split=holdout&run=1&tune=40&model=popular"
+ENDLESS += "&model=svd:factors=1000,epochs=10000"
 
 
 def test_a_run_survives_another_page_and_a_reload_and_can_be_cancelled(visit):
     page = visit(ENDLESS)
-    expect(page.locator(".scores")).to_contain_text("NMF")
+    page.wait_for_url("**run=started**")
+    expect(page.locator(".scores")).to_contain_text("Most popular")
     page.get_by_test_id("stSidebarNav").get_by_text("Data").click()
     expect(page.locator("h1")).to_have_text("Data")
     page.get_by_test_id("stSidebarNav").get_by_text("Compare").click()
+    expect(page.locator(".scores")).to_contain_text("Most popular")
     page.wait_for_url("**run=started**")
     page.reload()
     expect(page.get_by_role("progressbar")).to_be_visible()
@@ -22,7 +26,7 @@ def test_a_run_survives_another_page_and_a_reload_and_can_be_cancelled(visit):
     expect(stranger.get_by_text("That run is gone")).to_be_visible()
     page.get_by_role("button", name="Cancel").click()
     expect(page.get_by_text("The run was cancelled")).to_be_visible()
-    expect(page.locator(".scores")).to_contain_text("NMF")
+    expect(page.locator(".scores")).to_contain_text("Most popular")
 
 
 def test_a_run_is_saved_though_its_tab_closed_and_a_killed_server_loses_only_its_own(
@@ -33,7 +37,7 @@ def test_a_run_is_saved_though_its_tab_closed_and_a_killed_server_loses_only_its
 
     with serving(tmp_path) as server:
         blocker = visit(f"{server.url}/{ENDLESS}")
-        expect(blocker.locator(".scores")).to_contain_text("NMF")
+        expect(blocker.locator(".scores")).to_contain_text("Most popular")
         tab = blocker.context.new_page()
         tab.goto(f"{server.url}/compare?data=film-club&model=svd:epochs=201&run=1")
         expect(tab.get_by_text("behind 1 other run")).to_be_visible()

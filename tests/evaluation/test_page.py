@@ -6,6 +6,7 @@ import pytest
 
 from cfviz import Ratings
 from cfviz.io import edits, records
+from cfviz.models.nmf import NMF
 from cfviz.ui import cache
 from cfviz.ui.compare_page import request
 from tests.evaluation.contestants import Spy
@@ -97,12 +98,22 @@ def test_a_comparisons_id_does_not_open_someone_elses_data(open_page):
     assert "".join(other.query_params["data"]) == "five-friends" and board(other) == board(app)
 
 
-def test_adding_a_model_runs_only_that_model_even_after_a_restart(open_page, large, odd_models):
-    app = finish(open_page("compare", data="film-club", model="spy", run="1"))
+def test_adding_a_model_runs_only_that_model_even_after_a_restart(open_page, large, monkeypatch):
+    fits, fit = [], NMF._fit
+    monkeypatch.setattr(NMF, "_fit", lambda *given: fits.append(fit(*given)))
+    app = finish(open_page("compare", data="film-club", model="nmf", run="1"))
     request._results.clear()
-    app.get("button_group")[0].set_value(["spy", "svd"]).run()
+    app.get("button_group")[0].set_value(["nmf", "svd"]).run()
     assert "have changed since" in words(app) and "SVD" not in board(app)
-    assert "SVD" in board(finish(press(app, "Run"))) and len(Spy.seen) == 5
+    assert "SVD" in board(finish(press(app, "Run"))) and len(fits) == 5
+    assert "Nothing has changed" in press(app, "Run").toast[0].value
+
+
+def test_ones_own_model_runs_again_after_a_restart(open_page, large, odd_models):
+    app = finish(open_page("compare", data="film-club", model="spy", split="holdout", run="1"))
+    request._results.clear()
+    finish(press(app, "Run"))
+    assert len(Spy.seen) == 2
 
 
 def test_results_from_before_an_edit_are_stale_until_run_again(open_page):

@@ -73,18 +73,19 @@ class Request:
                 self._remember(spec, result)
         return assemble(self.ratings, self.protocol, [found[spec] for spec in self.specs])
 
-    def build_on(self, earlier: Comparison) -> None:
-        """Take over a saved comparison's results, if today's code would find the same."""
+    def build_on(self, earlier: Comparison) -> bool:
+        """Take over the results that today's code would find again. True if that is all of them."""
         now = assemble(self.ratings, self.protocol, [])
-        if (earlier.data, earlier.protocol, earlier.versions) == (
-            now.data,
-            now.protocol,
-            now.versions,
-        ):
-            results = {result.spec: result for result in earlier.results}
-            for spec in self.specs:
-                if str(spec) in results:
-                    self._remember(spec, results[str(spec)])
+        alike = all(
+            vars(earlier)[key] == vars(now)[key] for key in ("data", "protocol", "versions")
+        )
+        results = {result.spec: result for result in earlier.scored if alike}
+        # No version number says whether someone's own model has changed.
+        ours = [spec for spec in self.specs if spec.model.__module__.startswith("cfviz.")]
+        known = [spec for spec in ours if str(spec) in results]
+        for spec in known:
+            self._remember(spec, results[str(spec)])
+        return known == self.specs
 
     def _remember(self, spec: Spec, result: Result) -> None:
         if result.error is None:  # a failure may not happen again

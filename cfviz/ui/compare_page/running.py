@@ -122,7 +122,7 @@ def _start(request: Request) -> None:
     if visit.run and visit.request and visit.request.key != request.key:
         visit.run.cancel()
     own = saving.own_answer(request)
-    if own and len(own.comparison.scored) == len(request.specs):
+    if own and request.build_on(own.comparison):
         visit.run = visit.request = None
         st.toast("Nothing has changed, so these are the saved results.")
         return

@@ -80,7 +80,7 @@ def pick_metric(comparison: Comparison, label: str, name: str, *preferred: str) 
 
 
 def folds(comparison: Comparison) -> None:
-    choice, words = st.columns([1, 4], vertical_alignment="bottom")
+    choice, words = layout.extra("metric").columns([1, 4], vertical_alignment="bottom")
     with choice:
         metric = pick_metric(comparison, "Metric", "metric", "rmse", "ndcg")
     with words:
@@ -92,7 +92,7 @@ def folds(comparison: Comparison) -> None:
 
 
 def tradeoffs(comparison: Comparison) -> None:
-    up, across, words = st.columns([1, 1, 3], vertical_alignment="bottom")
+    up, across, words = layout.extra("axes").columns([1, 1, 3], vertical_alignment="bottom")
     with up:
         y = pick_metric(comparison, "Up", "y", "ndcg", "rmse")
     with across:
