@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from cfviz.ui import first_example, layout
+from cfviz.io.examples import DEFAULT_EXAMPLE
+from cfviz.ui import data, first_example, layout
 from cfviz.ui.cards import link_card
 
 layout.heading(
@@ -12,12 +13,17 @@ layout.heading(
 
 first_example.show()
 
-WAYS_IN = (
-    ("lessons", "Learn it", "school", "Short lessons, from the rating matrix to fake raters."),
-    ("data", "Load my data", "upload", "A CSV or a spreadsheet of ratings or clicks."),
-    ("compare", "Compare models", "leaderboard", "Cross-validate them, and get a verdict."),
+# Five friends are too few for a verdict.
+to_compare: dict[str, object] = (
+    {"data": "film-club"} if data.current_id() == DEFAULT_EXAMPLE else {"run": 1}
 )
-grid = st.grid(3)
-for page, title, icon, about in WAYS_IN:
-    with grid:
-        link_card(page, page, f":material/{icon}: {title}", about)
+with st.grid(3):
+    link_card("learn", "lessons", ":material/school: Learn it", "Short lessons, step by step.")
+    link_card("load", "data", ":material/upload: Load my data", "A CSV or a spreadsheet.")
+    link_card(
+        "compare",
+        "compare",
+        ":material/leaderboard: Compare models",
+        "Test them, and get a verdict.",
+        to_compare,
+    )

@@ -18,7 +18,7 @@ def marked_matrix(
         (ratings.scale.low, ratings.scale.high),
         number_format="g",
         clickable=clickable,
-        height=390,
+        height=365,
     )
     row = ratings.index("user", user)
     if target in ratings.user_labels:

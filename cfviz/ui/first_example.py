@@ -74,7 +74,7 @@ def _reason(explanation: KNNExplanation) -> str:
     shift = explanation.score - explanation.base
     who = " and ".join(neighbors["name"]) + (" rate" if len(neighbors) > 1 else " rates")
     return (
-        f"{who} much as {user} does, and gave it {abs(shift):.1f} "
+        f"{who} much as {user} does, and gave it about {abs(shift):.1f} "
         f"{'more' if shift >= 0 else 'less'} than they usually give. {user} usually gives "
         f"{explanation.base:.1f}."
     )

@@ -13,7 +13,8 @@ MEASURE_TITLES = {name: MEASURES[name].title for name in PEARSONS}
 def answer_form(question: Question) -> None:
     """The answer stays out of the link, which is for sharing the question."""
     key = f"answer-{question.title}-{question.number}-{question.measure}"
-    with st.form(key, border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+    form = st.form(key, border=False)
+    with form.container(key="answer", horizontal=True, vertical_alignment="bottom"):
         given = _ask(question)
         checked = st.form_submit_button("Check", type="primary")
     if checked:

@@ -105,6 +105,10 @@ def test_what_the_lessons_claim_of_trained_models_holds():
         score("one-shared-item", 5, m, "rmse") for m in ("user-knn", "user-knn:beta=0")
     )
     assert weighted < plain
+    weighted, plain = (
+        score("one-shared-item", 5, m, "ndcg") for m in ("user-knn", "user-knn:beta=0")
+    )
+    assert weighted < plain
     assert (
         0
         < score("svdpp-and-nmf", 2, "svd", "rmse") - score("svdpp-and-nmf", 2, "svdpp", "rmse")
@@ -197,6 +201,9 @@ def test_a_stale_lesson_link_opens_with_a_message(open_page, link):
     assert "was left out" in open_page("data", **link).warning[0].value
 
 
-def test_the_manual_names_every_quantity():
+def test_the_manual_names_every_quantity_and_its_lesson_works(write):
     manual = (APP_ROOT / "docs" / "teaching.md").read_text(encoding="utf-8")
     assert [name for name in QUANTITIES if f"`{name}`" not in manual] == []
+    write(re.search(r"```toml(.*?)```", manual, re.DOTALL)[1])
+    assert words("mine", 1) == "The neighbors are **User2 and User3**."
+    assert words("mine", 2) == "They predict 3.45. The nearest alone would say 3."

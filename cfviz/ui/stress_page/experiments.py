@@ -56,7 +56,8 @@ def _choose_attack(ratings: Ratings) -> Attack:
 
 def _fakes(experiment: Shilling, ratings: Ratings, specs: Iterable[Spec]) -> None:
     spec = next((one for one in specs if one.model.name == "user-knn"), Spec.parse("user-knn"))
-    disguise = cache.shared(stress_shilling.disguise)(experiment, ratings, spec)
+    with st.spinner("Adding the fakes"):
+        disguise = cache.shared(stress_shilling.disguise)(experiment, ratings, spec)
     for column, beta in zip(st.columns(2), disguise.tables, strict=False):
         with column:
             how = f"with significance weighting (β = {beta:g})" if beta else "without weighting"
