@@ -50,6 +50,9 @@ MATRICES = {
     "means labeled under the last names": matrix(
         "#,First name,Last name,Up,Heat,Jaws", "{n},{user},Li", ",,Average,3.2,3.1,3.4"
     ),
+    "groups on the scale": matrix("Name,Year,Group,Up,Heat,Jaws", "{user},2,{n}"),
+    "a textbook's similarities": GRID.assign(**{"Pearson(i,3)": [0.9, 0.35, 1, 0.2]}).to_csv(),
+    "a numbered answer for unseen": GRID.to_csv(na_rep="6 - Haven't seen it"),
     "a row of years": matrix("Name,Up,Heat,Jaws\nYear,2009,1995,1975", "{user}"),
     "critics' scores": GRID.T.assign(IMDb=[8.3, 8.2, 8.1]).to_csv(),
     "a pivot table with its values' name": pd.concat({"rating": GRID}, axis=1).to_csv(),
@@ -109,6 +112,28 @@ def test_one_persons_diary_is_refused():
     data = log("Name,Year,URI,Rating", lambda n, *_: f"Film {n},{1990 + n % 9},x/{n},{n % 5 + 1}")
     with pytest.raises(CfvizError, match="like a list"):
         read(data)
+
+
+def test_a_second_table_is_refused():
+    data = matrix("Name,Up,Heat,Jaws", "{user}", "\nDistance,Ana,Bo,Cy\nAna,0,1,2\nBo,1,0,3")
+    with pytest.raises(CfvizError, match="second table starts on line 7"):
+        read(data.encode())
+
+
+@pytest.mark.parametrize(
+    ("header", "item"),
+    [("user,country,rating", "country"), ("user,recipe_id,rating,i", "recipe_id")],
+)
+def test_the_column_of_items(header, item):
+    data = log(
+        header,
+        lambda n, u, i: ",".join(f"{u} x{i} {n % 5 + 1} {i}".split()[: header.count(",") + 1]),
+    )
+    assert read(data).options.item == item
+
+
+def test_a_german_quantity_is_a_count():
+    assert read(b"Kunde;Artikel;Menge\nA;x;1200\nA;y;3\nB;x;12\n").ratings.values.max() == 1200
 
 
 def test_pairs_of_an_item_and_a_rating_are_refused():

@@ -341,3 +341,9 @@ def test_odd_quotes_affect_their_own_row_alone(sep):
     expected = ['"Open', "Up", f"a{sep[:2]}b", "Two\nlines", 'Say "Hi"\nBo', '"Al"x', "Big"]
     assert reading.ratings.item_labels.tolist() == expected
     assert "line 11" in reading.notes[0]
+
+
+@pytest.mark.parametrize("shift", range(3))
+def test_long_lines_of_wide_characters(shift):
+    rows = [[user, "Up", 4, "x" * shift + "千" * 120_000] for user in USERS]
+    assert len(read(text([[*HEAD, "review"], *rows])).ratings) == 6

@@ -169,6 +169,8 @@ def test_a_point_that_may_group_thousands():
         "14/03/2026 15:04",
         "3/14/26 3:04 pm",
         "14.03.2026 15:04:00",
+        "14.03.2026, 15:04 Uhr",
+        "Sat Mar 14 2026 16:04:00 GMT+0100 (Central European Time)",
         "14-Mar-2026 15:04",
         "March 14, 2026 at 10:04 AM -05:00",
         "Sat Mar 14 08:04:00 -0700 2026",

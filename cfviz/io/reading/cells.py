@@ -24,7 +24,8 @@ _UNRATED = (
     r"^([-–—_.?/*x×]+|n[./]?a\.?|nan|<na>|nat|null|none|nil|\\n|#n/a|missing|unknown|skip(ped)?"
     r"|un(rated|seen|watched|read)|no (rating|opinion|answer|idea)|(i )?(not|never"
     r"|(have|has|did|do) ?(n['’]?t|not)) (yet )?"
-    r"(seen?|rated?|watch|read|heard|know|tr[iy]|appl).*)$"
+    r"(seen?|rated?|watch|read|heard|know|tr[iy]|appl).*"
+    r"|-?\d\d? ?[-–=:(] ?(n/a|(i )?(not|never|have ?(n['’]?t|not)) (seen|watched|read)( it)?)\)?)$"
 )
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = (

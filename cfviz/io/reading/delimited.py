@@ -52,7 +52,8 @@ def split_text(data: bytes) -> Table:
     for opening, what in _OTHER_FORMATS.items():
         if re.match(opening, text[:1000], re.IGNORECASE):
             raise CfvizError(f"The file is {what}, not a table. Save the ratings as CSV or xlsx.")
-    sample = b"".join(text[:300_000].lstrip().splitlines(keepends=True)[:200])
+    top = text[:300_000].decode(errors="ignore").encode()  # the cut may fall inside a character
+    sample = b"".join(top.lstrip().splitlines(keepends=True)[:200])
     present = [s for s in SEPARATORS if s[0].encode() in sample] or [","]
     return _split(text, max(present, key=lambda s: _fit(_split(sample, s))))
 
@@ -61,9 +62,7 @@ def split_again(table: Table) -> Table:
     """The table in a lone column, as left by a spreadsheet that expected another separator."""
     if len(table.rows(slice(50)).columns) != 1 or len(table.columns) != 1:
         return table
-    texts = (
-        text.replace("\r", " ").replace("\n", " ") for text in table.text(table.columns[0].codes)
-    )
+    texts = (re.sub("[\r\n]", " ", text) for text in table.text(table.columns[0].codes))
     split = split_text("\n".join(texts).encode())
     if len(split.columns) < 2 or split.separator == " ":
         return table
@@ -141,7 +140,7 @@ def _rows(lines: list[bytes], separator: str) -> Iterator[tuple[int, list[str]]]
     done = 0
     while done < len(lines):
         start = reach = done
-        for most, escape in ((None, None), (1, "\\")):
+        for most, escape in ((None, None), (1, "\\")):  # plain CSV, or else one row with \"
             rows = reader(start, len(lines), escapechar=escape)
             with suppress(csv.Error):
                 for row in islice(rows, most):

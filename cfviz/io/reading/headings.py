@@ -12,21 +12,21 @@ from cfviz.io.reading.table import Column
 
 # Within a role, the earlier word is the better sign.
 _WORDS = {
-    "user": """user uid usr u customer cust client member reviewer rater viewer reader listener
+    "user": """user uid usr customer cust client member reviewer rater viewer reader listener
         visitor shopper buyer person people student player critic respondent participant subject
         friend profile account judge employee learner usuario utilisateur benutzer nutzer kunde
         cliente utente gebruiker utilizador uzytkownik anvandare пользователь 用户 ユーザー 사용자
-        author email e session name nom nombre nome naam""",
-    "item": """item iid i movie mid film product prod book isbn asin sku stock song track anime game
+        u author email e session name nom nombre nome naam""",
+    "item": """item iid movie mid film product prod book isbn asin sku stock song track anime game
         joke business restaurant place hotel recipe beer wine course article video show app content
         news post venue location page url problem artist album pelicula producto articulo produit
         produkt artikel prodotto produto filme livre libro buch фильм товар 电影 商品 物品 映画 영화
-        title titel titre titulo titolo""",
+        i title titel titre titulo titolo""",
     "rating": """rating rate rated score star overall grade vote mark preference pref like liked r
         bewertung note nota puntuacion calificacion valoracion evaluation avaliacao voto valutazione
         beoordeling ocena betyg sterne оценка рейтинг 评分 評価 평점""",
     "count": """count cnt play playcount listen click view purchase quantity qty frequency freq
-        visit event interaction weight playtime hour minute times anzahl cantidad""",
+        visit event interaction weight playtime hour minute times anzahl menge cantidad""",
     "time": """timestamp ts tstamp time datetime date unixtime created updated when day datum fecha
         data zeit zeitstempel horodateur дата 时间 日時""",
     "genre": "genre category categorie class",
@@ -34,13 +34,13 @@ _WORDS = {
         durchschnitt summe gesamt moyenne somme promedio media gemiddelde totaal totale""",
     "trait": """age gender sex male female occupation zip zipcode postcode year yob country phone
         comment remark price cost amount runtime duration budget rank position progress alter
-        geschlecht edad sexo sexe section cohort semester grade status finished""",
+        geschlecht edad sexo sexe section cohort semester grade status finished group team""",
 }
 _RANKS = {role: {w: n for n, w in enumerate(words.split())} for role, words in _WORDS.items()}
 _ID = {"id", "idx", "index", "key", "code", "no", "nr", "number", "num"}
 _FILLER = _ID | {"the", "of", "your", "my", "is", "at", "on", "de", "du", "del", "address", "s"}
 _PERSONAL = {"age", "gender", "sex", "male", "female", "occupation", "geschlecht", "sexo", "sexe"}
-_PERSONAL |= {"section", "cohort", "semester", "status", "finished"}
+_PERSONAL |= {"section", "cohort", "semester", "status", "finished", "group", "team", "year"}
 _CRITICS = {"imdb", "tmdb", "metacritic", "metascore", "tomatometer"}
 _OF_OTHERS = {*_RANKS["summary"], *_CRITICS}
 _OF_OTHERS |= {"release", "released", "birth", "published", "predicted", "helpful"}
@@ -140,12 +140,13 @@ def asks_about_you(heading: str) -> bool:
 
 
 def is_summary(heading: str) -> bool:
-    """Whether it is like "Mean" or "Grand total", and not like "Mean Girls" or "Total Recall"."""
+    """Whether it is like "Grand total" or "Pearson", and not like "Mean Girls"."""
     every = set(words(heading))
     beside = {"score", "user", "item", "movie", "film", "row", "column", "per"}
     beside |= {"grand", "overall", "standard", "dev", "n", *_FILLER}
     signs = {*_RANKS["summary"], *_CRITICS, "deviation", "rating", "rated"}
-    return bool(every & signs) and every <= signs | beside
+    working = re.match(r"(?i)(cosine|pearson|similarity|correlation|sim (to|with))\b", heading)
+    return bool(working or (every & signs and every <= signs | beside))
 
 
 def best_named(columns: Iterable[Column], role: str) -> list[Column]:

@@ -115,7 +115,8 @@ def _assign_by_cells(roles: Roles, columns: list[Column], notes: Notes) -> None:
     if room and (values := _rating_by_cells(known, columns)):
         roles["rating"] = values
         columns.remove(values)
-    ids = [c for c in columns if not c.fractional and not is_named(c.heading, "trait")]
+    ids = [column for column in columns if not column.fractional]
+    ids.sort(key=lambda column: column.numeric and is_named(column.heading, "trait"))
     if len(ids) < len(wanted):
         raise CfvizError(
             "The file needs a column of users and a column of items, or a matrix with a row for "

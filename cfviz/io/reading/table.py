@@ -52,7 +52,7 @@ class Table:
         texts = pa.chunked_array([[""], *chunks], pa.large_string())
         if not facts.get("literal"):
             texts = pc.utf8_trim(texts, _SPACE)
-        distinct = texts.combine_chunks().dictionary_encode()
+        distinct = texts.dictionary_encode().combine_chunks()
         cells = distinct.indices.to_numpy()[1:][cells]
         width = int(widths.max(initial=0))
         limits.check(width, "columns")

@@ -18,8 +18,8 @@ from cfviz.io.reading.table import Column
 _EPOCH_RANGE = (3e8, 4e9)  # 1979 to 2096
 _CLOCK = (
     r"(?:T|,?\s(?:at )?)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?"
-    r"(?:[\s\pZ]*(?P<half>[aApP])\.?[mM]\b\.?)?(?: ?[A-Z]{1,5})?"
-    r"(?: ?(?P<east>[-+]\d\d?):?(?P<and_minutes>\d\d)?)?(?: \(.*)?"
+    r"(?:,\d+)?(?:[\s\pZ]*(?P<half>[aApP])\.?[mM]\b\.?)?(?: ?[A-Za-z/_]+)?"
+    r"(?: ?(?P<east>[-+]\d\d?):?(?P<and_minutes>\d\d)?)?(?: ?[(\[].*)?"
 )
 _EITHER_WAY = r"^(\d\d?)[-/. ]+(\d\d?)[-/. ]+\d{2,4}$"
 

@@ -12,7 +12,7 @@ import pandas as pd
 
 from cfviz.errors import CfvizError
 from cfviz.io.reading import margins
-from cfviz.io.reading.cells import as_labels, numbered_apart
+from cfviz.io.reading.cells import NUMBER, WORD, as_labels, numbered_apart
 from cfviz.io.reading.entries import Entries, Meaning, read_values
 from cfviz.io.reading.headings import corner_role, is_id, is_named, is_personal, words
 from cfviz.io.reading.notes import Notes, listing, quote
@@ -27,7 +27,7 @@ _GRID_QUESTION = re.compile(r"(.*\S)?\s*\[([^,].*)\]", re.DOTALL)  # Rate these 
 
 def read_wide(table: Table, options: ReadOptions, notes: Notes) -> tuple[Entries, ReadOptions]:
     if options.ignore is None and not table.literal:
-        _refuse_pairs(table)
+        _check_shape(table)
     if (given := options.user or options.item) is None:
         label = Column(table, 0) if table.exported_matrix else find_row_names(table)
     else:
@@ -70,20 +70,24 @@ def read_wide(table: Table, options: ReadOptions, notes: Notes) -> tuple[Entries
     return Entries(labels["user"], labels["item"], frame, meaning, gaps), options.filled(**guesses)
 
 
-def _refuse_pairs(table: Table) -> None:
-    """In "Movie 1, Rating 1, Movie 2, Rating 2", a column of ratings is no one item."""
-    pairs = [
-        (names.name, values.name)
-        for names, values in pairwise(table.columns[:60])
-        if values.numeric
-        and not names.numeric
-        and is_named(names.heading.rstrip("0123456789#."), "item")
-    ]
-    if len(pairs) > 1:
+def _check_shape(table: Table) -> None:
+    """Refuse what only looks like one matrix: its numbers would go to the wrong users or items."""
+    pairs = [(a, b) for a, b in pairwise(table.columns[:60]) if b.numeric and not a.numeric]
+    named = [(a.name, b.name) for a, b in pairs if is_named(a.heading.rstrip("0123456789"), "item")]
+    if len(named) > 1:
         raise CfvizError(
-            f"Each row holds several pairs of an item and a rating, such as {listing(pairs[0])}. "
+            f"Each row holds several pairs of an item and a rating, such as {listing(named[0])}. "
             "Give each rating a row of its own, or each item a column of its own."
         )
+    numeric = [column.index for column in table.columns[:60] if column.numeric]
+    for row in np.flatnonzero(np.diff(table.lines[:-1]) > 1)[:100] + 1:  # after an empty row
+        codes, below = table.codes[row : row + 2, numeric]
+        texts = {code for code in codes if table.types[code] == WORD}
+        if len(texts) > max(len(numeric) / 2, 1) and NUMBER in table.types[below]:
+            raise CfvizError(
+                f"A second table starts on {table.unit} {table.lines[row]} "
+                f"({table.quoted_row(row)}). Move it to a sheet or file of its own."
+            )
 
 
 def _without_margins(
