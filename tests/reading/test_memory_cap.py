@@ -1,0 +1,72 @@
+"""Files past the real size limit, read by a process that has no room to hold them."""
+
+import gzip
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from cfviz.io.reading.limits import LIMITS
+from cfviz.paths import APP_ROOT
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux enforces the cap.")
+
+LIMIT = LIMITS["bytes"]
+MEGABYTE = b"a,b,1.000\n" * 100_000
+REFUSAL = "The file is too large: the limit is 500 MB unpacked. Use a sample of the users"
+
+CAPPED = """
+import resource, sys
+from pathlib import Path
+from cfviz.errors import CfvizError
+from cfviz.io.reading import read
+
+source = {source}
+held = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (held + {room},) * 2)
+try:
+    read(source)
+except CfvizError as refusal:
+    print(refusal)
+"""
+
+
+def refusal(source, room=LIMIT // 5):
+    """What reading `source`, an expression, says when it has `room` more bytes of memory."""
+    command = [sys.executable, "-c", CAPPED.format(source=source, room=room)]
+    done = subprocess.run(command, capture_output=True, text=True, cwd=APP_ROOT)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def upload_of(path):
+    return f"Path({str(path)!r}).read_bytes()"
+
+
+def test_an_oversized_upload():
+    assert REFUSAL in refusal(f"bytes({LIMIT + 1})")
+
+
+def test_an_oversized_file(tmp_path):
+    with (tmp_path / "ratings.csv").open("wb") as file:
+        file.truncate(LIMIT + 1)
+    assert REFUSAL in refusal(repr(file.name))
+
+
+def test_a_zip_that_unpacks_past_the_limit(tmp_path):
+    path = tmp_path / "ratings.zip"
+    with (
+        zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        archive.open("ratings.csv", "w") as member,
+    ):
+        for _ in range(LIMIT // len(MEGABYTE) + 1):
+            member.write(MEGABYTE)
+    assert REFUSAL in refusal(upload_of(path))
+
+
+def test_a_gzip_is_unpacked_no_further_than_the_limit(tmp_path):
+    """Unlike a zip, it does not state its size. This one holds ten times the limit."""
+    path = tmp_path / "ratings.csv.gz"
+    path.write_bytes(gzip.compress(MEGABYTE) * (10 * LIMIT // len(MEGABYTE)))
+    assert REFUSAL in refusal(upload_of(path), room=2 * LIMIT)
