@@ -95,11 +95,12 @@ async def student(url: str, number: int, until: float, clicks: list[float]) -> N
                 await (visitor.click("Next") if step else visitor.open("", f"lesson={lesson.key}"))
                 clicks.append(time.perf_counter() - start)
                 await visitor.wait_out_progress()
-                assert f"at={step + 1}" in visitor.query
+                assert f"at={step + 1}" in visitor.query, (lesson.key, step, visitor.query)
                 assert "private" not in visitor.text, "A student saw an analyst's data."
                 await asyncio.sleep(chance.uniform(*READING_SECONDS))
                 if time.perf_counter() > until:
                     return
+            await visitor.click("Finish")
 
 
 async def analyst(url: str, folder: Path, file: str, number: int, until: float) -> int:

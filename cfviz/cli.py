@@ -1,6 +1,7 @@
 """The cfviz command. Each subcommand imports what it needs only when it runs."""
 
 import argparse
+import gc
 import sys
 from collections.abc import Sequence
 
@@ -8,7 +9,7 @@ from cfviz import __version__
 from cfviz.commands.comparing import add_compare
 from cfviz.commands.predicting import add_predict, add_recommend
 from cfviz.commands.reading import add_inspect
-from cfviz.commands.serving import add_serving_options
+from cfviz.commands.serving import add_serving_options, serve
 from cfviz.errors import CfvizError
 
 
@@ -23,6 +24,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for add in (add_inspect, add_predict, add_recommend, add_compare):
         add(commands)
     chosen = parser.parse_args(arguments)
+    if chosen.run is not serve:
+        gc.set_threshold(100_000)  # collecting while the libraries load slows the start by a fifth
     try:
         chosen.run(chosen)
     except (CfvizError, OSError) as refusal:

@@ -39,7 +39,7 @@ def test_back_takes_one_press_for_each_click(visit):
     settle(page)
     page.go_back()
     expect(page.locator("h1")).to_have_text("Similarity")
-    assert "data=harsh-rater" in page.url
+    page.wait_for_url("**/similarity?*data=harsh-rater*")
 
 
 def test_clicks_that_outrun_the_server_are_not_undone_by_old_widget_values(visit):
@@ -55,7 +55,7 @@ def test_clicks_that_outrun_the_server_are_not_undone_by_old_widget_values(visit
     for deliver in held[1:]:
         deliver()
     held.clear()
-    page.wait_for_url("**step=4*", timeout=10_000)
+    page.wait_for_url("**step=4*")
 
 
 def relay(socket, held):

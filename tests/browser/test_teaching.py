@@ -56,7 +56,7 @@ def test_a_lesson_is_stepped_through_changed_restored_and_finished(visit):
     expect(words).to_contain_text("0.86")
     next_step.click()
     expect(page.get_by_role("heading", name="Lessons")).to_be_visible()
-    assert "lesson=" not in page.url
+    page.wait_for_url(lambda url: "lesson=" not in url)
 
 
 def test_the_worked_solution_reaches_the_practice_answer(visit):

@@ -53,4 +53,4 @@ def test_a_what_if_moves_the_answer_and_can_be_put_back(visit):
     settle(page)
     page.get_by_role("button", name="Put back").click()
     expect(answer(page)).to_have_text("3.35")
-    assert page.url.endswith(("data=harsh-rater&tab=what-if", "tab=what-if&data=harsh-rater"))
+    page.wait_for_url("**/walkthrough?data=harsh-rater&tab=what-if")

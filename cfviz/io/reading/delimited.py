@@ -1,4 +1,8 @@
-"""Delimited text to a Table, through the csv module, which keeps ragged rows and line numbers."""
+"""Delimited text to a Table.
+
+Arrow reads a plain grid quickly. The csv module reads the rest, and keeps ragged rows and line
+numbers.
+"""
 
 from __future__ import annotations
 
@@ -16,6 +20,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from charset_normalizer import from_bytes
+from pyarrow import csv as arrow_csv
 
 from cfviz.errors import CfvizError
 from cfviz.io.reading import limits
@@ -26,6 +31,7 @@ SPACES = "  "  # any run of spaces and tabs
 SEPARATORS = ("\t", "::", ";", ",", "|", SPACES, " ")  # the earlier wins a tie
 
 _COLONS = "\x1f"  # stands in for ::, since the csv module separates by one character
+_Cells = tuple[list[pa.Array], Any, np.ndarray, np.ndarray]  # the arguments of Table.of
 _CELLS_AT_ONCE = 50_000
 csv.field_size_limit(limits.LIMITS["bytes"])
 
@@ -100,7 +106,41 @@ def _split(text: bytes, separator: str, literal: bool = False) -> Table:
     cells_in_all = sum(map(text.count, (b" ", b"\t") if separator == SPACES else (mark,)))
     limits.check(cells_in_all, "cells")
     limits.check(cells_in_all // (max(text.count(b"\n"), text.count(b"\r")) + 1), "columns")
+    facts = {"unit": "line", "separator": separator.replace(SPACES, " "), "literal": literal}
+    return Table.of(*(_plain_grid(text, separator) or _any_rows(text, separator)), **facts)
 
+
+def _plain_grid(text: bytes, separator: str) -> _Cells | None:
+    """The cells, if each line is one row, all are of one width, and quotes only enclose cells."""
+    if separator == "::":
+        text, separator = text.replace(b"::", _COLONS.encode()), _COLONS
+    if separator in (SPACES, " "):
+        return None
+    text, mark = text.rstrip(b"\r\n") + b"\n", separator.encode()
+    if quotes := text.count(b'"'):
+        edges = (mark + b'"', b'\n"', b'"' + mark, b'"\r', b'"\n')
+        at_edges = text.startswith(b'"') + sum(map(text.count, edges))
+        if separator == _COLONS or quotes != at_edges or b'\\"' in text:
+            return None
+    names = list(map(str, range(text.count(mark, 0, text.index(b"\n")) + 1)))
+    try:
+        grid = arrow_csv.read_csv(
+            pa.BufferReader(text),
+            arrow_csv.ReadOptions(column_names=names, use_threads=False),
+            arrow_csv.ParseOptions(delimiter=separator),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    height = text.count(b"\n") + text.count(b"\r") - text.count(b"\r\n")
+    if len(grid) != height or grid[names[-1]][-1].as_py().endswith("\n"):  # a quote never closed
+        return None
+    by_row = np.arange(height * len(names), dtype=np.int32).reshape(-1, height).T.ravel()
+    chunks = [chunk for column in grid.columns for chunk in column.chunks]
+    return chunks, by_row, np.full(height, len(names)), np.arange(1, height + 1, dtype=np.int32)
+
+
+def _any_rows(text: bytes, separator: str) -> _Cells:
     chunks, cells, widths, numbers = [], [], array("i"), array("i")
     for number, row in _rows(_lines(text, separator), separator):
         numbers.append(number)
@@ -112,8 +152,7 @@ def _split(text: bytes, separator: str, literal: bool = False) -> Table:
     chunks.append(pa.array(cells, pa.large_string()))
     if separator == "::":
         chunks = [pc.replace_substring(chunk, _COLONS, "::") for chunk in chunks]
-    facts = {"unit": "line", "separator": separator.replace(SPACES, " "), "literal": literal}
-    return Table.of(chunks, slice(None), np.asarray(widths), np.asarray(numbers), **facts)
+    return chunks, slice(None), np.asarray(widths), np.asarray(numbers)
 
 
 def _lines(text: bytes, separator: str) -> list[bytes]:
