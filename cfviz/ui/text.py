@@ -1,4 +1,4 @@
-"""Keep users' text as text where Streamlit would read it as Markdown or LaTeX."""
+"""Keep users' text as text where Streamlit would read it as Markdown."""
 
 import re
 import string
@@ -9,15 +9,6 @@ _FOUND_LATER = re.compile(
     r"(?<=:)(?=[\w+/-])|(?<=[-<>~])(?=[-=>])|(?<=www)(?=\.)|(?<=\w)(?=@\w)", re.IGNORECASE
 )
 _WORD_JOINER = "\u2060"
-
-_LATEX = {ord(sign): f"\\{sign}" for sign in "#$%&_{}"} | {
-    ord("\\"): r"\textbackslash{}",
-    ord("^"): r"\textasciicircum{}",
-    ord("~"): r"\textasciitilde{}",
-    ord("-"): "{-}",
-    ord("'"): "{'}",
-    ord("`"): "{`}",
-}
 
 
 def md(text: object) -> str:
@@ -36,12 +27,3 @@ def mention(axis: str, name: str) -> str:
     ('**user 196**', '**Ana**')
     """
     return f"**{md(name if any(map(str.isalpha, name)) else f'{axis} {name}')}**"
-
-
-def tex(text: object) -> str:
-    r"""For `st.latex`.
-
-    >>> print(tex("$5 & up"))
-    \text{\$5 \& up}
-    """
-    return rf"\text{{{' '.join(str(text).split()).translate(_LATEX)}}}"
