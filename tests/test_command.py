@@ -49,6 +49,7 @@ def test_recommend_lists_only_unrated_items(capsys):
         (["predict", HARSH, "User3", "Item1", "--model", "svd:k=1"], 'no setting "k"'),
         (["predict", HARSH, "User3", "Item1", "--seed", "-1"], "seed"),
         (["recommend", HARSH, "User3", "-n", "0"], "length"),
+        (["--port", "99999"], "0 to 65535"),
         (["recommend", "absent.csv", "User3"], "absent.csv"),
     ],
 )

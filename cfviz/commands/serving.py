@@ -2,6 +2,7 @@
 
 import argparse
 
+from cfviz.errors import CfvizError
 from cfviz.paths import APP_ROOT
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -23,6 +24,8 @@ def add_serving_options(parser: argparse.ArgumentParser) -> None:
 
 
 def serve(chosen: argparse.Namespace) -> None:
+    if not 0 <= (chosen.port or 0) <= 65535:
+        raise CfvizError(f"A port is a number from 0 to 65535, not {chosen.port}.")
     from streamlit.web.cli import main
 
     # A server for this machine alone refuses other names, which a hostile page could point at it.
