@@ -14,16 +14,16 @@ with layout.extra("question", horizontal=True, vertical_alignment="bottom"):
     kind = link.buttons(
         "Ask for", "kind", {key: one.title for key, one in KINDS.items()}, size="large"
     )
-    seed = link.number("Question", "seed", 1, 0, LAST_SEED, st.number_input, width=170)
-    measure = link.choice("Similarity", "measure", practice.MEASURE_TITLES, width=250)
+    seed = link.number("Question", "seed", 1, 0, LAST_SEED, st.number_input, width=130)
+    measure = link.choice("Similarity", "measure", practice.MEASURE_TITLES, width=205)
 question = cache.shared(make_question)(seed, kind, measure)
 
+st.subheader(question.text, anchor=False)
 matrix, work = st.columns([5, 6], gap="large")
 with matrix:
     figure = marked_matrix(question.ratings, question.user, question.target)
     layout.chart(figure, "practice-matrix", "The ratings that the question is about")
 with work:
-    st.subheader(question.text, anchor=False)
     st.markdown(question.rules)
     practice.answer_form(question)
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -142,7 +142,7 @@ def one_against_another(comparison: Comparison, x: str, y: str) -> go.Figure:
     ]
     axes = {"xaxis": _metric_axis(comparison, x), "yaxis": _metric_axis(comparison, y)}
     margin = {"l": 10, "r": 60, "t": 30, "b": 10}
-    return theme.figure(traces, 440, showlegend=False, margin=margin, **axes)
+    return theme.figure(traces, 420, showlegend=False, margin=margin, **axes)
 
 
 def _label_sides(points: np.ndarray) -> list[str]:

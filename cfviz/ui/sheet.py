@@ -9,7 +9,6 @@ import streamlit as st
 from cfviz.walkthrough import markup
 
 _SCRIPT = Path(__file__).with_name("sheet.js").read_text(encoding="utf-8")
-_UNSEEN = '[data-testid="stElementContainer"][class*="st-key-listener-"] { display: none; }'
 
 
 class Action(NamedTuple):
@@ -29,7 +28,7 @@ def listen(key: str, on_action: Callable[[Action], None] | None = None) -> None:
             verb, *indices = sent[0].split()
             on_action(Action(verb, [int(index) for index in indices], sent[1]))
 
-    st.html(f"<style>{markup.STYLE}{_UNSEEN}</style>")
+    st.html(f"<style>{markup.STYLE}</style>")
     st.components.v2.component("sheet_listener", js=_SCRIPT)(key=key, on_act_change=acted)
 
 

@@ -57,19 +57,20 @@ def _formulas(comparison: Comparison, metrics: tuple[str, ...]) -> None:
 
 
 def noise(comparison: Comparison) -> None:
-    for one in verdicts(comparison):
+    for column, one in zip(st.columns(2, gap="medium"), verdicts(comparison), strict=True):
         if one.leader is None:
-            st.markdown(f"**{TASKS[one.task]}.** {md(one.headline)} {md(one.detail)}")
+            column.markdown(f"**{TASKS[one.task]}.** {md(one.headline)} {md(one.detail)}")
             continue
         leads = leaders_leads(comparison, one.task)
-        st.markdown(
-            f"**{TASKS[one.task]}.** How far each model is behind {md(one.leader.label)}, with a "
-            "95% interval. A hollow mark could be noise."
-        )
-        figure = charts.intervals(comparison, one.task, leads)
-        layout.chart(figure, f"intervals-{one.task}", "Each model's distance from the leader")
-        with st.expander("The numbers"):
-            html(tables.leads_table(leads))
+        with column:
+            st.markdown(
+                f"**{TASKS[one.task]}.** How far each model is behind {md(one.leader.label)}, "
+                "with a 95% interval. A hollow mark could be noise."
+            )
+            figure = charts.intervals(comparison, one.task, leads)
+            layout.chart(figure, f"intervals-{one.task}", "Each model's distance from the leader")
+            with st.expander("The numbers"):
+                html(tables.leads_table(leads))
     st.caption(METHOD)
 
 

@@ -20,7 +20,7 @@ def _filled(ratings: Ratings) -> str:
 
 def show(ratings: Ratings) -> None:
     unit = overview.unit(ratings).capitalize()
-    with st.grid(4, min_column_width=130):
+    with layout.extra("counts"), st.grid(4, min_column_width=130):
         st.metric("Users", f"{ratings.n_users:,}")
         st.metric("Items", f"{ratings.n_items:,}")
         st.metric(unit, f"{len(ratings):,}")

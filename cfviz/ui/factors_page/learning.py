@@ -24,7 +24,7 @@ def show(spec: Spec, ratings: Ratings) -> None:
     run: Run = progress.training(_watch, spec, ratings)
     sentence.markdown(_sentence(run))
     layout.chart(
-        learning_chart(run, controls.chart_height(430)),
+        learning_chart(run, controls.chart_height(420)),
         "learning",
         "The predictions and the errors, epoch by epoch",
     )

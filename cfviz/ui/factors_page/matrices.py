@@ -10,7 +10,7 @@ from cfviz.insight.corner import Corner, Product, factor_of, with_other_factors_
 from cfviz.models import Explanation, Spec, Term
 from cfviz.models.factors import FactorModel
 from cfviz.ratings import Ratings
-from cfviz.ui import layout, link, pickers, progress
+from cfviz.ui import layout, link, pickers, progress, waiting
 from cfviz.ui.factors_page.controls import chart_height
 from cfviz.ui.text import md, mention
 
@@ -25,7 +25,8 @@ def show(spec: Spec, ratings: Ratings) -> None:
         user = pickers.pick("User", "user", ratings, "user", first_user)
         item = pickers.pick("Item", "item", ratings, "item", first_item)
     corner = corner.including(user, item)
-    product = Product.of(model, corner, user, item)
+    with waiting.spinner("Multiplying the factors", ratings):
+        product = Product.of(model, corner, user, item)
     explanation = model.explain(ratings.user_labels[user], ratings.item_labels[item])
     sentence.markdown(_sentence(model, explanation))
 
@@ -41,7 +42,7 @@ def show(spec: Spec, ratings: Ratings) -> None:
     st.html(f'<div class="term-sum">{"<i>+</i>".join(chips)}<i>=</i>{total}</div>')
     st.caption(" ".join(_notes(model, product, explanation)))
     if len(terms) < len(explanation.terms):
-        with st.expander(f"All {len(explanation.terms)} terms"):
+        with layout.extra("terms"), st.expander(f"All {len(explanation.terms)} terms"):
             table = pd.DataFrame(explanation.terms, columns=["Term", "Value", "source"])
             st.dataframe(table[["Term", "Value"]], hide_index=True, alt="Every term of the score")
 

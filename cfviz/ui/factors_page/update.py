@@ -26,8 +26,8 @@ _paused = cache.shared(training.paused)
 
 
 def show(spec: Spec, ratings: Ratings) -> None:
-    choices, epochs = st.container(horizontal=True), spec.build().settings_for(ratings).epochs
-    with choices:
+    epochs = spec.build().settings_for(ratings).epochs
+    with st.container(horizontal=True, key="control-row"):
         first_user, _ = Corner.of(ratings).first_cell(rated=True)
         user = pickers.pick("User", "user", ratings, "user", first_user, width=180)
         items = st.container(horizontal=True, width="content")

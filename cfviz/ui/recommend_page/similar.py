@@ -8,7 +8,7 @@ from cfviz.models import MODELS, Model
 from cfviz.models.factors import FactorModel
 from cfviz.models.knn import KNN
 from cfviz.ratings import Ratings
-from cfviz.ui import layout, link, pickers, ranked
+from cfviz.ui import layout, link, pickers, ranked, waiting
 from cfviz.ui.ranked import Row
 from cfviz.ui.recommend_page import lineup, lists
 from cfviz.ui.text import mention
@@ -18,7 +18,7 @@ _DEFAULT = {"explicit": ("item-knn", "svd", "als", "bpr"), "implicit": ("item-kn
 
 def show(ratings: Ratings) -> None:
     titles = {name: model.title for name, model in MODELS.items() if model.relates_items}
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.container(horizontal=True, vertical_alignment="bottom", key="control-row"):
         item = pickers.pick("Item", "item", ratings, "item", ratings.popular_items[0])
         with layout.extra("by", width="content"):
             names = link.choices(
@@ -28,7 +28,8 @@ def show(ratings: Ratings) -> None:
     specs = lineup.with_settings(ratings, names or _DEFAULT[ratings.kind])
     models, refusals = lists.fit_all(specs, ratings)
     among = well_known(ratings)
-    found = {key: model.similar_items(item, 10, among) for key, model in models.items()}
+    with waiting.spinner("Finding similar items", ratings):
+        found = {key: model.similar_items(item, 10, among) for key, model in models.items()}
     shared = times_listed(items for items, _ in found.values())
 
     def fill(key: str) -> tuple[str, list[Row]]:
@@ -38,10 +39,8 @@ def show(ratings: Ratings) -> None:
         ]
 
     name = mention("item", ratings.names("item")[item])
-    st.markdown(
-        f"Each model has its own idea of what is like {name}, learned from the ratings alone. "
-        "Shared items are shaded."
-    )
+    shading = " Each model has its own idea of alike, and shared items are shaded."
+    st.markdown(f"What is most like {name}, from the ratings alone.{shading * (len(specs) > 1)}")
     ranked.show(
         lists.cards(specs, refusals, fill),
         "similar",

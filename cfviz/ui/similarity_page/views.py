@@ -69,10 +69,10 @@ def discount(scene: Scene) -> None:
         sheet.sentence(m.say(template, who, shared, _value(before), fate, _value(after)))
     left, right = st.columns(2, gap="medium")
     with left:
-        _heatmap(before, "before-map", 340)
+        _heatmap(before, "before-map", 300)
         sheet.show(pair_working.discount(words, pair))
     with right:
-        _heatmap(after, "after-map", 340)
+        _heatmap(after, "after-map", 300)
         most = int(scene.table().overlap.max())
         neighborhood.beta_slider(after.beta, _set_beta, most, reach=int(BETA.limits[1]))
         _key(scene)
@@ -139,6 +139,8 @@ def _settings(scene: Scene) -> str:
 
 def _heatmap(scene: Scene, key: str, height: int) -> None:
     cell = scene.part.index(scene.a), scene.part.index(scene.b)
+    if layout.presenting():  # larger text leaves less of the screen to the picture
+        height = round(height * 0.8)
     figure = similarity_map(scene.table(), scene.names, _signed(scene), cell, height)
     with st.container(gap=None):
         part = m.tag("small", f" · {scene.about_part}") if scene.about_part else ""
