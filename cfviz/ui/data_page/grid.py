@@ -1,6 +1,7 @@
 """The matrix, as a grid to type in."""
 
 import threading
+from pathlib import Path
 
 import streamlit as st
 
@@ -8,12 +9,15 @@ from cfviz.io import edits
 from cfviz.io.draft import NAMES, Draft
 from cfviz.io.window import SIZE, needs_window
 from cfviz.ratings import Axis, Ratings
-from cfviz.ui import data, link
+from cfviz.ui import data, layout, link
 from cfviz.ui.text import md
+from cfviz.walkthrough.numbers import counted
 
 _ROW_HEIGHT = 36
 _ROWS_IN_VIEW = 8
 _HELD_LISTED = 3
+_PRESENTING_ZOOM = 1.4
+_PASTE_SCRIPT = Path(__file__).with_name("paste.js").read_text(encoding="utf-8")
 
 
 def _searches(ratings: Ratings) -> dict[Axis, str]:
@@ -42,9 +46,14 @@ def show(ratings: Ratings, grid: Draft) -> None:
         return
     with st.container():
         _held_back(ratings, grid)
+    zoom = _PRESENTING_ZOOM if layout.presenting() else 1  # the grid's sizes are in pixels
+    row_height = round(_ROW_HEIGHT * zoom)
     columns = {NAMES: st.column_config.TextColumn("User", pinned=True)} | {
         str(place): st.column_config.NumberColumn(
-            name, width=min(max(8 * len(name) + 45, 80), 220), help=md(name), alignment="center"
+            name,
+            width=round(min(max(8 * len(name) + 45, 80), 220) * zoom),
+            help=md(name),
+            alignment="center",
         )
         for place, name in enumerate(grid.item_names)
     }
@@ -57,14 +66,34 @@ def show(ratings: Ratings, grid: Draft) -> None:
         hide_index=True,
         width="content",
         placeholder="·",
-        row_height=_ROW_HEIGHT,
-        height="auto" if len(grid.frame) <= _ROWS_IN_VIEW else _ROW_HEIGHT * (_ROWS_IN_VIEW + 1),
+        row_height=row_height,
+        height="auto" if len(grid.frame) <= _ROWS_IN_VIEW else row_height * (_ROWS_IN_VIEW + 1),
         alt="The rating matrix, with a row for each user and a column for each item",
     )
+    _watch_pastes(grid)
     # A quick next click can cut the callback short, and Streamlit does not call it again.
     _apply(grid)
     if data.current() is not ratings:
         st.rerun()
+
+
+def _watch_pastes(grid: Draft) -> None:
+    key = "listener-paste"
+
+    def report() -> None:
+        if lost := st.session_state[key].get("lost"):
+            sizes = zip(lost, ("row", "column"), strict=True)
+            what = " and ".join(counted(count, unit) for count, unit in sizes if count)
+            st.session_state["cut-paste"] = (
+                grid.key,
+                (
+                    f"The pasted block ran past the edge of the grid, which left out {what}. Add "
+                    "users or items first, or use the Paste button to read it as a new data set."
+                ),
+            )
+
+    watch = st.components.v2.component("paste_listener", js=_PASTE_SCRIPT)
+    watch(key=key, data=grid.frame.shape, on_lost_change=report)
 
 
 def _lock() -> threading.Lock:
@@ -103,6 +132,9 @@ def _search_box(axis: Axis) -> None:
 
 def _held_back(ratings: Ratings, grid: Draft) -> None:
     problems = grid.refused[:_HELD_LISTED]
+    pasted_in, cut = st.session_state.get("cut-paste", ("", ""))
+    if pasted_in == grid.key:
+        problems.append(cut)
     if grid.held:
         cells = [f"{value:.10g} for {user} × {item}" for (user, item), value in grid.held.items()]
         more = f" and {len(cells) - _HELD_LISTED:,} more" * (len(cells) > _HELD_LISTED)
@@ -111,8 +143,11 @@ def _held_back(ratings: Ratings, grid: Draft) -> None:
     if not problems:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.warning(md(" ".join(problems)))
+        st.container().warning(md(" ".join(problems)))
         if grid.held and not ratings.implicit:
             wider = edits.widened(ratings.scale, grid.held.values())
             st.button(f"Widen to {wider}", type="primary", on_click=_apply, args=[grid, True])
-        st.button("Discard", on_click=lambda: st.session_state.pop("draft", None))
+        st.button(
+            "Discard" if grid.held or grid.refused else "Close",
+            on_click=lambda: st.session_state.pop("draft", None),
+        )
