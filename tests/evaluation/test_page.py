@@ -153,7 +153,7 @@ def test_a_model_that_cannot_fit_says_so_first_and_offers_the_filter(open_page):
 
 def test_one_click_adds_surprises_versions_and_a_form_adds_any(open_page, large):
     app = open_page("compare", model=["svd:factors=7", "item-knn:k=3", "als"])
-    press(app, "Add Surprise's")
+    press(app, "Check with Surprise")
     app.number_input(key="compare-draft-user-knn-k").set_value(2).run()
     assert press(app, "Add").query_params["model"][3:] == [
         "surprise-svd:factors=7",

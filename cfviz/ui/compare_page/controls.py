@@ -78,9 +78,9 @@ def add_model(specs: list[Spec]) -> None:
 def check_with_surprise(specs: list[Spec]) -> None:
     twins = [twin for spec in specs if (twin := _surprise_version(spec)) and twin not in specs]
     st.button(
-        "Add Surprise's",
+        "Check with Surprise",
         icon=":material/fact_check:",
-        help="Adds Surprise's own versions of the chosen models, on the same folds, as a check. "
+        help="Adds the Surprise library's own versions of the chosen models, on the same folds. "
         "They are much slower. Its KNN has no β, so those numbers differ.",
         disabled=not twins,
         on_click=_choose,

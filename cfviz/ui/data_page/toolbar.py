@@ -35,8 +35,7 @@ def show(ratings: Ratings, window: Window) -> None:
                 _filters(ratings)
             with st.popover("Scale"):
                 _scale(ratings, workspace.undoable)
-            with st.popover("Titles"):
-                _titles()
+            titles("Titles")
 
 
 def _history(label: str, icon: str, action: Callable[[Workspace], None], step: str | None) -> None:
@@ -146,7 +145,7 @@ def _scale(ratings: Ratings, last_step: str | None) -> None:
     )
 
 
-def _titles() -> None:
+def titles(button: str) -> None:
     def name_items(ratings: Ratings, file: Any) -> tuple[Ratings, str]:
         if file is None:
             return ratings, ""
@@ -156,4 +155,5 @@ def _titles() -> None:
 
     key = f"titles-for-{data.workspace().version.data_set}"
     label = "A file of item ids, titles and, optionally, genres"
-    st.file_uploader(label, key=key, on_change=_editing(name_items, key), width=430)
+    with st.popover(button):
+        st.file_uploader(label, key=key, on_change=_editing(name_items, key), width=430)

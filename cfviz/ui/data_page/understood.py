@@ -8,7 +8,7 @@ from cfviz.io.examples import EXAMPLES
 from cfviz.io.export import long_frame
 from cfviz.ratings import Ratings
 from cfviz.ui import data, link
-from cfviz.ui.data_page import upload
+from cfviz.ui.data_page import toolbar, upload
 from cfviz.ui.text import md
 
 _SAMPLE = 4
@@ -21,13 +21,14 @@ _NEXT = {
 
 
 def show(ratings: Ratings) -> None:
-    with st.container(horizontal=True, gap="xsmall", key="next-pages"):
+    with st.container(horizontal=True, gap="xsmall", vertical_alignment="center", key="next-pages"):
         # With no `data` in them, these cannot lag behind an edit that is still being saved.
         for page, (label, icon) in _NEXT.items():
             start = {"run": "1"} if page == "compare" else None
             st.page_link(
                 link.script(page), label=label, icon=f":material/{icon}:", query_params=start
             )
+        toolbar.titles("Add titles")
 
     words, rows = st.columns([3, 2], gap="medium")
     lines = [
