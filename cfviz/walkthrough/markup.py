@@ -98,7 +98,10 @@ def whole(*parts: object) -> Markup:
 
 def series(first: Sequence[object], count: int) -> Markup:
     """A sum of `count` terms, of which only the first are written."""
-    return Markup(" + ").join([*map(whole, first), *(["⋯"] if count > len(first) else [])])
+    terms = [whole(term) for term in first]
+    if count > len(first):  # the dots stay with the last term, and never get a line of their own
+        terms[-1:] = [whole(*first[-1:], " + ⋯" if first else "⋯")]
+    return Markup(" + ").join(terms)
 
 
 def equation(left: object, *lines: object) -> Markup:

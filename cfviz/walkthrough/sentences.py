@@ -21,7 +21,21 @@ def question(case: Case) -> Markup:
     else:
         answer = m.say("There is no other {} {}, so no neighbor can help.", axis, who)
     hidden = " The real value is hidden, from the means and similarities too."
-    return m.join(m.say(ask, user, item), answer, "" if case.actual is None else hidden)
+    return m.join(
+        m.say(ask, user, item), answer, "" if case.actual is None else hidden, _sameness(case)
+    )
+
+
+def _sameness(case: Case) -> str:
+    """An average of equal values says nothing, which is better known before the arithmetic."""
+    signal = case.train.signal
+    if signal.min() < signal.max():
+        return ""
+    value = trimmed(signal[0], 3)
+    return (
+        f" But every known value is {value}, so every answer here is {value} too. "
+        "Only the similarities differ, and the Recommend page ranks by adding those up."
+    )
 
 
 def means(case: Case) -> Markup:

@@ -121,7 +121,8 @@ def _discount(case: Case, view: View) -> Step:
 
 
 def _selection(case: Case, view: View) -> Step:
-    hint = m.note(view.hint("Untick a neighbor to do without it. Click a name for its arithmetic."))
+    untick = "Untick a neighbor to do without it. " if len(case.neighbors) else ""
+    hint = m.note(view.hint(f"{untick}Click a name for its arithmetic."))
     picture = bars.ranking(case, view.lines) + hint if len(case.candidates) else Markup()
     return Step(sentences.selection(case), picture, formulas.selection(case))
 

@@ -187,3 +187,11 @@ def test_a_fallback_says_why_no_candidate_was_used():
     result = step(Case.of(matrix([[3, 3, NAN], [1, 5, 4]]), TEXTBOOK, "U0", "I2"), 7)
     assert "is 3.00. There is no usable neighbor" in text(result.sentence)
     assert "1 no variation" in text(result.formula)
+
+
+def test_the_first_step_warns_when_every_value_is_the_same():
+    ones = edits.as_implicit(load_example("five-friends"))
+    case = Case.of(ones, *opening(ones))
+    assert case.answer == pytest.approx(1)
+    assert "every answer here is 1" in step(case, 1).sentence
+    assert "every answer" not in step(harsh(), 1).sentence
