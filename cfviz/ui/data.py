@@ -42,7 +42,8 @@ def workspace() -> Workspace:
         st.session_state["visit"] = _Visit(Workspace(store(), owner_token(st.context.cookies)))
     visit: _Visit = st.session_state["visit"]
     if link.get("data") != visit.linked:
-        link.parsed("data", visit.workspace.open, None)
+        with st.spinner("Opening the data"):
+            link.parsed("data", visit.workspace.open, None)
     if link.get("data") != (version_id := visit.workspace.version.id):
         link.put(data=version_id)
     visit.linked = version_id
@@ -93,7 +94,8 @@ def commit(ratings: Ratings, description: str) -> None:
 def act(action: Callable[[Workspace], object]) -> None:
     """Change the workspace from a callback, where a refusal must not take the page with it."""
     try:
-        action(workspace())
+        with st.spinner("Updating the data"):
+            action(workspace())
     except CfvizError as refusal:
         st.toast(md(refusal), icon=":material/info:", duration="long")
     workspace()

@@ -14,7 +14,7 @@ from cfviz.ratings import Axis, Ratings
 from cfviz.similarity import MEASURES, Similarity, parts
 from cfviz.similarity.pair import Pair
 from cfviz.similarity.similarity import Table
-from cfviz.ui import cache, link, neighborhood, pickers
+from cfviz.ui import cache, link, neighborhood, pickers, waiting
 from cfviz.ui.sheet import Action
 from cfviz.ui.text import md
 from cfviz.walkthrough import bars
@@ -27,11 +27,13 @@ _OF_ONE_AXIS = ("a", "b", "around", "picked")
 _PARTS = {"active": "Most active", "around": "A neighborhood", "picked": "Hand-picked"}
 
 
+@waiting.with_spinner("Preparing the ratings")
 @cache.shared
 def _similarity(ratings: Ratings, axis: Axis, measure: str) -> Similarity:
     return Similarity(ratings, axis, measure)
 
 
+@waiting.with_spinner("Measuring similarity")
 @cache.shared
 def _table(ratings: Ratings, axis: Axis, measure: str, beta: float, part: tuple[int, ...]) -> Table:
     return _similarity(ratings, axis, measure).discounted(beta).table(part, part)

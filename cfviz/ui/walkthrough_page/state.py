@@ -11,7 +11,7 @@ from cfviz.io import edits
 from cfviz.models import Spec
 from cfviz.models.knn import PREDICTORS
 from cfviz.ratings import Axis, Ratings
-from cfviz.ui import cache, forms, link, pickers
+from cfviz.ui import cache, forms, link, pickers, waiting
 from cfviz.ui.sheet import Action
 from cfviz.walkthrough import Case, View, bars, opening
 from cfviz.walkthrough.wording import readable
@@ -22,17 +22,19 @@ OF_ONE_CELL = ("neighbor", "off", "reveal", "unfold", "user_page", "item_page")
 Change = tuple[tuple[str, str], float | None]  # a user and an item, and what if it were this
 
 
+@waiting.with_spinner("Making the change")
 @cache.shared
 def _changed(ratings: Ratings, changes: tuple[Change, ...]) -> Ratings:
     return edits.set_ratings(ratings, dict(changes))
 
 
+@waiting.with_spinner("Finding the neighbors")
 @cache.shared
 def _case(ratings: Ratings, spec: Spec, user: str, item: str, off: tuple[str, ...]) -> Case:
     return Case.of(ratings, spec, user, item, off)
 
 
-_opening = cache.shared(opening)
+_opening = waiting.with_spinner("Choosing a cell")(cache.shared(opening))
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from cfviz.ui import link, neighborhood, pickers, sheet
+from cfviz.ui import link, neighborhood, pickers, sheet, waiting
 from cfviz.ui.walkthrough_page.state import Question
 from cfviz.walkthrough import TITLES, Case, step
 
@@ -41,7 +41,8 @@ def _stepper() -> str:
 
 def _show(question: Question, case: Case, number: int) -> None:
     view, title = question.view, TITLES[number - 1]
-    worked = step(case, number, view)
+    with waiting.spinner("Working out this step", case.train):
+        worked = step(case, number, view)
     sheet.sentence(worked.sentence)
     picture, formula = st.columns([8, 7], gap="medium")
     with picture:

@@ -6,7 +6,7 @@ import streamlit as st
 from cfviz.charts.neighbors import prediction_by_k
 from cfviz.io.export import csv_bytes
 from cfviz.ratings import Axis, other_axis
-from cfviz.ui import cache, layout, link, sheet
+from cfviz.ui import layout, link, progress, sheet
 from cfviz.ui.walkthrough_page.state import Question
 from cfviz.walkthrough import Case, bars, filled, formulas, marking, matrix
 from cfviz.walkthrough import markup as m
@@ -74,7 +74,7 @@ def effect_of_k(question: Question, case: Case) -> None:
 
 
 def whole_matrix(question: Question, case: Case) -> None:
-    ratings, model = question.ratings, cache.fitted(question.spec, question.ratings)
+    ratings, model = question.ratings, progress.fitted(question.spec, question.ratings)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         sheet.sentence("Every blank is predicted in the same way. Click a cell to see how.")
         popular = ratings.most_active("item", ratings.n_items)
