@@ -1,6 +1,10 @@
+import gc
+import weakref
+
 import numpy as np
 
 from cfviz.io.simulate import long_tailed
+from cfviz.ui import waiting
 from cfviz.ui.cache import Bounded
 
 
@@ -25,3 +29,22 @@ def test_versions_of_large_data_do_not_pile_up():
     for key in range(20):
         cache[key] = long_tailed(100, 100, 5000, seed=key)
     assert set(cache) == {17, 18, 19}
+
+
+def test_a_page_on_large_data_lets_go_of_what_lies_in_cycles(open_page, monkeypatch):
+    monkeypatch.setattr(waiting, "LARGE", 1)
+    app = open_page("walkthrough", step="all")
+
+    def callback():
+        pass
+
+    left_behind = weakref.ref(callback)
+    callback.itself = callback
+    gc.disable()
+    try:
+        callback = None
+        assert left_behind()
+        assert not app.run().exception
+        assert left_behind() is None
+    finally:
+        gc.enable()

@@ -1,5 +1,6 @@
 """What surrounds every page: navigation, the link, the current data set and errors."""
 
+import gc
 import logging
 import threading
 from collections.abc import AsyncIterator, Sequence
@@ -10,7 +11,7 @@ import streamlit as st
 
 from cfviz import warm_up
 from cfviz.errors import CfvizError
-from cfviz.ui import data, layout, link
+from cfviz.ui import data, layout, link, waiting
 from cfviz.ui.text import md
 
 _STYLE, _PRESENTING_STYLE, _HISTORY = (
@@ -44,6 +45,9 @@ def run(pages: Sequence[tuple[str, str, str]]) -> None:
 
             lesson.banner()
         page.run()
+        if len(data.current()) >= waiting.LARGE:
+            # Past runs' callbacks lie in reference cycles, and hold whole models and data sets.
+            gc.collect()
     except CfvizError as refusal:
         show_error(refusal)
     for problem in link.problems():
