@@ -1,7 +1,9 @@
 """What surrounds every page: navigation, the link, the current data set and errors."""
 
+import ctypes
 import gc
 import logging
+import sys
 import threading
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
@@ -46,13 +48,19 @@ def run(pages: Sequence[tuple[str, str, str]]) -> None:
             lesson.banner()
         page.run()
         if len(data.current()) >= waiting.LARGE:
-            # Past runs' callbacks lie in reference cycles, and hold whole models and data sets.
-            gc.collect()
+            _release_memory()
     except CfvizError as refusal:
         show_error(refusal)
     for problem in link.problems():
         notices.warning(md(problem), icon=":material/link_off:")
     link.publish()
+
+
+def _release_memory() -> None:
+    gc.collect()  # past runs' callbacks lie in cycles, and hold whole models and data sets
+    # Each run has a new thread, and glibc keeps what a thread freed unless it is told not to.
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(ctypes.c_size_t(0))
 
 
 def show_error(error: Exception) -> bool:
