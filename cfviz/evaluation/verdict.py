@@ -51,7 +51,9 @@ def verdict(comparison: Comparison, task: str) -> Verdict:
     if twins:
         detail += f" {_listed(twins)} {'scores' if len(twins) == 1 else 'score'} the same."
     if close:
-        detail += f" Its lead over {_listed(close)} could be noise."
+        corrected = any(lead.low > 0 for lead in rivals if not lead.real)
+        reason = ", given how many models were compared" if corrected else ""
+        detail += f" Its lead over {_listed(close)} could be noise{reason}."
     elif rivals and rivals[0] is not over_baseline:
         detail += f" Its lead over the next, {rivals[0].worse.label}, is more than noise."
     if not rivals:

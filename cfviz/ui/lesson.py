@@ -13,18 +13,19 @@ from cfviz.ui import cache, data, link
 from cfviz.ui.text import md
 
 
-def banner() -> None:
+def linked() -> Lesson | None:
     lesson = link.parsed("lesson", load_lesson, None)
     if lesson is None:
         link.put(at=None)
-        return
+    return lesson
+
+
+def banner(lesson: Lesson) -> None:
     if not link.get("at"):
         _open_step(lesson, 1)
     at = link.parsed("at", link.one_of(range(1, len(lesson.steps) + 1)), 1)
     link.put(at=at)
-    with st.container(
-        key="banner" if link.flag("controls") else "banner-without-controls", gap="xxsmall"
-    ):
+    with st.container(key="banner", gap="xxsmall"):
         _title_row(lesson, at)
         with st.container(key="lesson-words", horizontal=True, vertical_alignment="center"):
             st.container().markdown(_words(lesson.steps[at - 1]))

@@ -5,8 +5,9 @@ import gc
 import logging
 import sys
 import threading
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
+from functools import cache, partial
 from pathlib import Path
 
 import streamlit as st
@@ -16,10 +17,22 @@ from cfviz.errors import CfvizError
 from cfviz.ui import data, layout, link, waiting
 from cfviz.ui.text import md
 
-_STYLE, _PRESENTING_STYLE, _HISTORY = (
-    Path(__file__).with_name(name).read_text(encoding="utf-8")
-    for name in ("style.css", "presenting.css", "history.js")
-)
+
+@cache
+def _asset(name: str) -> str:
+    return Path(__file__).with_name(name).read_text(encoding="utf-8")
+
+
+def _style() -> str:
+    """Only the sheets in force, since the browser matches every rule again as a chart is drawn."""
+    in_lesson = bool(link.get("lesson"))
+    sheets = {
+        "style.css": True,
+        "presenting.css": layout.presenting(),
+        "lesson.css": in_lesson,
+        "without-controls.css": in_lesson and not link.flag("controls"),
+    }
+    return "".join(_asset(name) for name, wanted in sheets.items() if wanted)
 
 
 def run(pages: Sequence[tuple[str, str, str]]) -> None:
@@ -32,7 +45,8 @@ def run(pages: Sequence[tuple[str, str, str]]) -> None:
     page = st.navigation(list(scripts.values()), expanded=True)
     st.set_page_config(page_title=f"{page.title} · cfviz")
     link.begin(next(name for name, script in scripts.items() if script is page))
-    st.html(f"<style>{_STYLE}{_PRESENTING_STYLE if layout.presenting() else ''}</style>")
+    banner = _linked_lesson()
+    st.html(f"<style>{_style()}</style>")
     notices = st.container()
     try:
         with notices:
@@ -41,11 +55,9 @@ def run(pages: Sequence[tuple[str, str, str]]) -> None:
             data.sidebar()
         with st.container(key="presentation-switch", gap=None):
             link.toggle("Present", "present")
-            st.html(f"<script>{_HISTORY}</script>", unsafe_allow_javascript=True)
-        if link.get("lesson"):
-            from cfviz.ui import lesson  # it needs the models, which the first page does not
-
-            lesson.banner()
+            st.html(f"<script>{_asset('history.js')}</script>", unsafe_allow_javascript=True)
+        if banner:
+            banner()
         page.run()
         if len(data.current()) >= waiting.LARGE:
             _release_memory()
@@ -61,6 +73,16 @@ def _release_memory() -> None:
     # Each run has a new thread, and glibc keeps what a thread freed unless it is told not to.
     if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         trim(ctypes.c_size_t(0))
+
+
+def _linked_lesson() -> Callable[[], None] | None:
+    """What draws the banner of the lesson that the link names, if there is such a lesson."""
+    if not link.get("lesson"):
+        return None
+    from cfviz.ui import lesson  # it needs the models, which the first page does not
+
+    found = lesson.linked()
+    return partial(lesson.banner, found) if found else None
 
 
 def show_error(error: Exception) -> bool:

@@ -106,7 +106,11 @@ def _split(text: bytes, separator: str, literal: bool = False) -> Table:
     cells_in_all = sum(map(text.count, (b" ", b"\t") if separator == SPACES else (mark,)))
     limits.check(cells_in_all, "cells")
     limits.check(cells_in_all // (max(text.count(b"\n"), text.count(b"\r")) + 1), "columns")
-    facts = {"unit": "line", "separator": separator.replace(SPACES, " "), "literal": literal}
+    facts: dict[str, Any] = {
+        "unit": "line",
+        "separator": separator.replace(SPACES, " "),
+        "literal": literal,
+    }
     return Table.of(*(_plain_grid(text, separator) or _any_rows(text, separator)), **facts)
 
 

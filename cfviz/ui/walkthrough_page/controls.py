@@ -50,7 +50,8 @@ def status(question: Question) -> Case:
     except CfvizError:  # a what-if may leave nothing to predict from
         sheet.show(way_back)
         raise
-    answer = m.term("answer", case.figures.answer(case.answer))
+    being_asked = link.get("lesson") and link.get("step") == "1"
+    answer = m.term("answer", "?" if being_asked else case.figures.answer(case.answer))
     if what_ifs:
         answer += f" (was {case.figures.answer(question.case_as_given().answer)})"
     cell = m.tag("span", f"{case.name('user')} · {case.name('item')}", kind="name")
