@@ -17,6 +17,7 @@ from cfviz.evaluation.scoring import score
 from cfviz.evaluation.stress import MOST_USERS, Experiment, Outcome, list_length, listed, some
 from cfviz.models import Model, Spec
 from cfviz.ratings import Ratings
+from cfviz.words import counted
 
 KNOWN = (0, 1, 2, 5, 10, 20)
 ENOUGH_USERS = 20
@@ -87,9 +88,7 @@ class ColdStart(Experiment):
             curves = {spec: sign * curve for spec, curve in outcome.curves(name).items()}
             baseline = next((spec for spec in curves if spec.model.name == BASELINE[task]), None)
             if tested < ENOUGH_USERS:
-                said[name] = (
-                    f"With {tested} user{'s' * (tested > 1)} to test, this is mostly chance."
-                )
+                said[name] = f"With {counted(tested, 'user')} to test, this is mostly chance."
             elif baseline:
                 ahead = {s: c > curves[baseline] for s, c in curves.items() if s.model.personalized}
                 said[name] = _when(ahead, baseline.label, outcome.levels)
@@ -103,8 +102,7 @@ def _when(ahead: dict[Spec, np.ndarray], baseline: str, levels: list[int]) -> st
         by_level[np.flatnonzero(~leads).max(initial=-1) + 1].append(spec.label)
     behind = by_level.pop(len(levels), None)
     parts = [
-        f"{listed(by_level[at])} from {levels[at]} rating{'s' * (levels[at] != 1)} on"
-        for at in sorted(by_level)
+        f"{listed(by_level[at])} from {counted(levels[at], 'rating')} on" for at in sorted(by_level)
     ]
     said = [f"Ahead of {baseline}: {'; '.join(parts)}."] if parts else []
     if behind:

@@ -9,6 +9,7 @@ from cfviz.evaluation.progress import Progress
 from cfviz.ui import data
 from cfviz.ui.job_queue import Job, JobQueue
 from cfviz.ui.text import md
+from cfviz.words import counted
 
 _POLL_SECONDS = 0.6  # each redraw takes processor time from the run, on a visitor's own machine
 _queue = JobQueue()
@@ -66,5 +67,5 @@ def _follow(job: Job, beneath: Callable[[], None] | None) -> None:
 
 def _status(job: Job) -> str:
     if ahead := job.ahead:
-        return f"Waiting in the queue, behind {ahead} other run{'s' * (ahead > 1)}"
+        return f"Waiting in the queue, behind {counted(ahead, 'other run')}"
     return md(job.progress.text or "Starting")

@@ -49,10 +49,6 @@ def factor(text: str) -> str:
     return f"({text})" if text.startswith("−") else text
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 @dataclass(frozen=True)
 class Figures:
     """Numbers on a data set's scale: three decimals on 1 to 5, and two on 0 to 100."""

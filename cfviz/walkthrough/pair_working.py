@@ -8,8 +8,9 @@ from cfviz.similarity import kernels
 from cfviz.similarity.pair import Pair, Side
 from cfviz.walkthrough import bars
 from cfviz.walkthrough import markup as m
-from cfviz.walkthrough.numbers import Figures, counted, factor, ratio, trimmed
+from cfviz.walkthrough.numbers import Figures, factor, ratio, trimmed
 from cfviz.walkthrough.wording import Wording, cell_ref, readable, spoken
+from cfviz.words import counted
 
 WRITTEN = 4  # terms of a sum that are written out; a longer sum shows fewer, and then dots
 

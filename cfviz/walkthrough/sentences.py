@@ -4,7 +4,8 @@ from markupsafe import Markup
 
 from cfviz.walkthrough import markup as m
 from cfviz.walkthrough.case import Case, answer_of
-from cfviz.walkthrough.numbers import counted, trimmed
+from cfviz.walkthrough.numbers import trimmed
+from cfviz.words import counted
 
 
 def _one(case: Case) -> Markup:

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from cfviz.io.reading.entries import Entries
-from cfviz.io.reading.notes import Notes, counted
+from cfviz.io.reading.notes import Notes
 from cfviz.io.reading.options import NONE, Answer, Question, ReadOptions
 from cfviz.scale import Scale
+from cfviz.words import counted
 
 _COUNTS = Answer(
     "They are counts, such as plays or purchases", {"kind": "implicit", "repeats": "sum"}

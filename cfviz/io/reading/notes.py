@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from cfviz.words import counted
+
 LISTED = 8
 QUOTED = 60
 
@@ -25,10 +27,6 @@ def listing(things: Collection[Any], show: Callable[[Any], str] = quote) -> str:
     """
     shown = ", ".join(map(show, islice(things, LISTED)))
     return shown if len(things) <= LISTED else f"{shown} and {len(things) - LISTED:,} more"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 class Notes(list[str]):

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from cfviz.errors import CfvizError
-from cfviz.io.reading.notes import Notes, counted
+from cfviz.io.reading.notes import Notes
 from cfviz.io.reading.options import Answer, Question, ReadOptions
+from cfviz.words import counted
 
 
 def merge_repeats(

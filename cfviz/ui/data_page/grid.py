@@ -11,7 +11,7 @@ from cfviz.io.window import SIZE, needs_window
 from cfviz.ratings import Axis, Ratings
 from cfviz.ui import data, layout, link
 from cfviz.ui.text import md
-from cfviz.walkthrough.numbers import counted
+from cfviz.words import counted
 
 _ROW_HEIGHT = 36
 _ROWS_IN_VIEW = 8

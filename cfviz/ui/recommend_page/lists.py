@@ -25,6 +25,7 @@ from cfviz.ui.ranked import Card, Row
 from cfviz.ui.recommend_page import lineup, why
 from cfviz.ui.recommend_page.lineup import Lineup
 from cfviz.ui.text import md, mention
+from cfviz.words import counted
 
 Report = Callable[[float], None]
 Fill = Callable[[str], tuple[str, list[Row]]]
@@ -99,10 +100,6 @@ def _item_row(ratings: Ratings, item: int, value: str) -> Row:
     counts = ratings.counts("item")
     popularity = counted(counts[item], "user" if ratings.implicit else "rating")
     return Row(ratings.names("item")[item], value, popularity, counts[item] / counts.max())
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _score(one: Listing, score: float) -> str:

@@ -14,6 +14,7 @@ from cfviz.ui import data, layout, link, pickers, ranked
 from cfviz.ui.ranked import Card, Row
 from cfviz.ui.recommend_page import lineup, lists, why
 from cfviz.ui.text import md
+from cfviz.words import counted
 
 _TOP = 5
 _SUGGESTED = 6
@@ -59,7 +60,7 @@ def _sentence(given: Given, listings: dict[str, Listing]) -> str:
     if not places:
         return "You have rated everything, so there is nothing left to recommend."
     return (
-        f"After {lists.counted(len(given), 'rating')}, **{personal} of {places}** places go to "
+        f"After {counted(len(given), 'rating')}, **{personal} of {places}** places go to "
         f"items beyond the popular top {_TOP} (shaded). Click one to see why."
     )
 

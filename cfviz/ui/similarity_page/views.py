@@ -14,8 +14,9 @@ from cfviz.ui.similarity_page.pair_panel import pair_panel
 from cfviz.ui.similarity_page.state import BETA, Scene, lines
 from cfviz.walkthrough import bars, pair_working
 from cfviz.walkthrough import markup as m
-from cfviz.walkthrough.numbers import counted, ratio, trimmed
+from cfviz.walkthrough.numbers import ratio, trimmed
 from cfviz.walkthrough.wording import Wording, spoken
+from cfviz.words import counted
 
 _MOST_DOWNLOADED = 2_000  # users or items of a whole matrix
 

@@ -10,8 +10,8 @@ from cfviz.ui import layout, link, progress, sheet
 from cfviz.ui.walkthrough_page.state import Question
 from cfviz.walkthrough import Case, bars, filled, formulas, marking, matrix
 from cfviz.walkthrough import markup as m
-from cfviz.walkthrough.numbers import counted
 from cfviz.walkthrough.sentences import verdict
+from cfviz.words import counted
 
 _PAGE: dict[Axis, int] = {"user": 10, "item": 10}  # of the filled matrix
 
