@@ -67,7 +67,11 @@ def try_controls(page: Page, where: str, tried: set[str]) -> Iterator[Click]:
             tried.add(found[0][1])
             yield found[0]
 
-    for box, label in untried(f'{MAIN} [data-testid="stSelectbox"]:visible', _first_line):
+    lists = f'{MAIN} :is([data-testid="stSelectbox"], [class*="st-key-picker-"]):visible'
+    for box, label in untried(lists, _first_line):
+        if box.get_by_role("combobox").count() == 0:
+            box.get_by_role("button").click()
+            box = page.get_by_test_id("stPopoverBody")
         box.get_by_role("combobox").click()
         others = page.locator('[role="option"]:not([aria-selected="true"])')
         page.get_by_role("option").first.wait_for()

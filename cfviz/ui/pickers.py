@@ -11,6 +11,7 @@ from cfviz.ui import link
 from cfviz.ui.text import md
 
 MOST_LISTED = 10_000  # past this a list is slow to send; the others are found by typing
+_MOST_IN_VIEW = 2_000  # a longer list slows every click in the browser, so it waits in a popover
 
 
 def linked_index(name: str, ratings: Ratings, axis: Axis, default: int) -> int:
@@ -25,6 +26,7 @@ def pick(
     axis: Axis,
     default: int,
     clears: tuple[str, ...] = (),
+    in_popover: bool = False,
     **style: Any,
 ) -> int:
     """A searchable list of names. The link holds the label, and the index is returned.
@@ -44,7 +46,15 @@ def pick(
     listed = listed_names(ratings, axis, [chosen])
     partial = len(listed) < len(names)
     arguments = link.bound(name, names[chosen], save)
-    st.selectbox(label, listed, accept_new_options=partial, **arguments, **style)
+    if len(listed) <= _MOST_IN_VIEW or in_popover:
+        st.selectbox(label, listed, accept_new_options=partial, **arguments, **style)
+        return chosen
+    with st.container(key=f"picker-{name}", gap=None, width=style.get("width", "stretch")):
+        if style.get("label_visibility") != "collapsed":
+            st.markdown(f":small[{label}]")
+        # A new choice makes a new popover, which starts closed.
+        with st.popover(md(names[chosen]), width="stretch", wrap=False, key=f"{name}-{chosen}"):
+            st.selectbox(label, listed, accept_new_options=partial, width=420, **arguments)
     return chosen
 
 

@@ -22,8 +22,8 @@ def show(spec: Spec, ratings: Ratings) -> None:
     top = st.container(horizontal=True, vertical_alignment="center")
     sentence = top.container()
     with top, layout.extra("cell", width="content"), st.popover("Find a cell", size="medium"):
-        user = pickers.pick("User", "user", ratings, "user", first_user)
-        item = pickers.pick("Item", "item", ratings, "item", first_item)
+        user = pickers.pick("User", "user", ratings, "user", first_user, in_popover=True)
+        item = pickers.pick("Item", "item", ratings, "item", first_item, in_popover=True)
     corner = corner.including(user, item)
     with waiting.spinner("Multiplying the factors", ratings):
         product = Product.of(model, corner, user, item)

@@ -147,7 +147,7 @@ def _part(similarity: Similarity, a: int) -> tuple[list[int], str]:
         usual = everyone if everyone <= WHOLE else _USUAL
         size = link.number("How many", "size", usual, 2, min(everyone, _MOST))
         if kind == "around":
-            center = pickers.pick("Around", "around", ratings, axis, a)
+            center = pickers.pick("Around", "around", ratings, axis, a, in_popover=True)
             part = parts.neighborhood(similarity, center, size).tolist()
             name = spoken(ratings, axis, center)
             return part, f"{name} and the {len(part) - 1} nearest of {everyone:,} {axis}s"
