@@ -66,10 +66,13 @@ def settle(page):
 def click_cell(page, key, cell):
     """Click a clickable heatmap's cell, counted along its rows."""
     point = page.locator(f".st-key-{key} .scatterlayer .trace").first.locator(".point").nth(cell)
-    point.scroll_into_view_if_needed()
-    box = point.bounding_box()
+    point.wait_for(state="attached")
+    box, before = point.bounding_box(), None
+    while box is None or box != before:  # Plotly moves the cells as it fits its margins
+        page.wait_for_timeout(250)
+        box, before = point.bounding_box(), box
     x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
     page.mouse.move(x, y)
-    page.wait_for_timeout(100)
+    page.locator(f".st-key-{key} .hovertext").first.wait_for(state="attached")
     page.mouse.click(x, y)
     settle(page)
