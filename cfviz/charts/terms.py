@@ -14,6 +14,15 @@ def precision(values: Iterable[float]) -> str:
     return "z.2f" if largest >= 0.5 or largest == 0 else "z.3f" if largest >= 0.05 else "z.4f"
 
 
+def equals_sign(terms: Iterable[float], total: float) -> str:
+    """Whether the terms still add up to the total once each is shown with two decimals.
+
+    >>> equals_sign([1.004, 2.004], 3.008), equals_sign([1.001, 2.001], 3.002)
+    ('≈', '=')
+    """
+    return "=" if round(sum(round(term, 2) for term in terms), 2) == round(total, 2) else "≈"
+
+
 def terms_chart(reason: Reason) -> go.Figure:
     values = [term.value for term in reason.terms]
     ticks = [

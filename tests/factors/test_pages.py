@@ -68,6 +68,7 @@ def test_the_terms_on_the_page_add_up_to_the_models_number(open_page):
     *parts, total = map(float, re.findall("<b>(.*?)</b>", terms))
     assert "Implicit feedback" in terms
     assert sum(parts) == pytest.approx(total, abs=0.03)
+    assert ("<i>=</i>" in terms) == (round(sum(parts), 2) == total)
 
 
 def test_a_linked_cell_shows_the_models_prediction(open_page):

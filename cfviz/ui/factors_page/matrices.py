@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from cfviz.charts.factorization import product_chart
+from cfviz.charts.terms import equals_sign
 from cfviz.insight.corner import Corner, Product, factor_of, with_other_factors_summed
 from cfviz.models import Explanation, Spec, Term
 from cfviz.models.factors import FactorModel
@@ -39,7 +40,8 @@ def show(spec: Spec, ratings: Ratings) -> None:
     terms = with_other_factors_summed(explanation.terms, product.factors)
     chips = [_chip(model, user, item, term) for term in terms]
     total = f'<span class="total"><b>{explanation.score:z.2f}</b>{_result(explanation)}</span>'
-    st.html(f'<div class="term-sum">{"<i>+</i>".join(chips)}<i>=</i>{total}</div>')
+    sign = equals_sign((term.value for term in terms), explanation.score)
+    st.html(f'<div class="term-sum">{"<i>+</i>".join(chips)}<i>{sign}</i>{total}</div>')
     st.caption(" ".join(_notes(model, product, explanation)))
     if len(terms) < len(explanation.terms):
         with layout.extra("terms"), st.expander(f"All {len(explanation.terms)} terms"):
