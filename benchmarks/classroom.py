@@ -23,7 +23,7 @@ from websockets.asyncio.client import connect
 import cfviz
 from benchmarks.report import hardware, memory_of, table
 from cfviz import warm_up
-from cfviz.io.store import Store
+from cfviz.storage.store import Store
 from cfviz.teaching.lessons import all_lessons
 from tests.support import serving
 

@@ -18,7 +18,7 @@ from playwright.sync_api import Locator, Page, sync_playwright
 import cfviz
 from benchmarks.report import hardware, table
 from cfviz import warm_up
-from cfviz.io.store import Store
+from cfviz.storage.store import Store
 from tests.support import CHROMIUM, QUIET, serving, settle
 
 PAGES = ("Data", "Similarity", "Walkthrough", "Factors", "Recommend", "Compare", "Stress lab")

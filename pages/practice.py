@@ -4,7 +4,8 @@ import streamlit as st
 
 from cfviz.charts.question import marked_matrix
 from cfviz.teaching.practice import KINDS, LAST_SEED, make_question
-from cfviz.ui import cache, layout, link, practice
+from cfviz.ui import cache, layout, link
+from cfviz.ui.practice_page import answering
 
 layout.heading(
     "Practice", "Work it out on paper, then check. This page's link opens the same question."
@@ -15,7 +16,7 @@ with layout.extra("question", horizontal=True, vertical_alignment="bottom"):
         "Ask for", "kind", {key: one.title for key, one in KINDS.items()}, size="large"
     )
     seed = link.number("Question", "seed", 1, 0, LAST_SEED, st.number_input, width=130)
-    measure = link.choice("Similarity", "measure", practice.MEASURE_TITLES, width=205)
+    measure = link.choice("Similarity", "measure", answering.MEASURE_TITLES, width=205)
 question = cache.shared(make_question)(seed, kind, measure)
 
 st.subheader(question.text, anchor=False)
@@ -25,7 +26,7 @@ with matrix:
     layout.chart(figure, "practice-matrix", "The ratings that the question is about")
 with work:
     st.markdown(question.rules)
-    practice.answer_form(question)
+    answering.answer_form(question)
     with st.container(horizontal=True, vertical_alignment="center"):
         page, view = question.solution
         link.page_link(page, "Open the worked solution", ":material/footprint:", **view)

@@ -1,9 +1,9 @@
 from cfviz.errors import CfvizError
 from cfviz.ui import data, layout, link
-from cfviz.ui.recommend_page import lists, newcomer, similar
+from cfviz.ui.recommend_page import newcomer, one_user, similar
 
 TABS = {
-    "lists": ("For one user", lists.show),
+    "lists": ("For one user", one_user.show),
     "try": ("Try it yourself", newcomer.show),
     "similar": ("Similar items", similar.show),
 }

@@ -3,8 +3,9 @@
 import streamlit as st
 
 from cfviz.io.examples import DEFAULT_EXAMPLE
-from cfviz.ui import data, first_example, layout
+from cfviz.ui import data, layout
 from cfviz.ui.cards import link_card
+from cfviz.ui.start_page import first_example
 
 layout.heading(
     "cfviz",

@@ -1,6 +1,6 @@
 """What fake raters, new users and the long tail do to each model."""
 
-from cfviz.evaluation.stress import require_ratings
+from cfviz.evaluation.stress.experiment import require_ratings
 from cfviz.ui import data, layout, link
 from cfviz.ui.stress_page import experiments, running
 

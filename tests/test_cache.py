@@ -3,9 +3,9 @@ import weakref
 
 import numpy as np
 
+from cfviz.execution.bounded import Bounded
 from cfviz.io.simulate import long_tailed
 from cfviz.ui import waiting
-from cfviz.ui.cache import Bounded
 
 
 def test_the_least_recently_used_go_first():

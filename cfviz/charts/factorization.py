@@ -5,8 +5,8 @@ import plotly.graph_objects as go
 
 from cfviz.charts import panels, theme
 from cfviz.charts.panels import Panel
-from cfviz.insight.classical import Decomposition
-from cfviz.insight.corner import FACTORS, Corner, Product
+from cfviz.factorization.classical import Decomposition
+from cfviz.factorization.corner import FACTORS, Corner, Product
 
 
 def product_chart(product: Product, user: int, item: int, height: int) -> go.Figure:

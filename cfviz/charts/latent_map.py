@@ -6,7 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from cfviz.charts import theme
-from cfviz.insight.latent import NO_GENRE, LatentMap
+from cfviz.factorization.latent import NO_GENRE, LatentMap
 from cfviz.ratings import Ratings
 
 _MOST_NAMES = 16

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from cfviz.charts import panels, theme
 from cfviz.charts.panels import Panel
-from cfviz.insight.training import Run
+from cfviz.factorization.training import Run
 
 _CURVES = {"Training": theme.BLUE, "Held out": theme.ORANGE}
 _PLAYING_TIME = 7000  # milliseconds

@@ -7,8 +7,8 @@ import plotly.graph_objects as go
 
 from cfviz.charts import theme
 from cfviz.charts.heatmap import heatmap, outline
-from cfviz.evaluation.stress_long_tail import head_share, head_size
-from cfviz.evaluation.stress_shilling import Disguise
+from cfviz.evaluation.stress.long_tail import head_share, head_size
+from cfviz.evaluation.stress.shilling import Disguise
 from cfviz.models import Spec
 
 _HEIGHT = 340

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import plotly.graph_objects as go
 
 from cfviz.charts import theme
-from cfviz.insight.reasons import Reason
+from cfviz.recommending.reasons import Reason
 
 
 def precision(values: Iterable[float]) -> str:

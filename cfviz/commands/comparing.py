@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any
 from cfviz.commands.reading import add_reading_options, read_from
 from cfviz.errors import CfvizError
 from cfviz.evaluation.metrics import HEADLINE, METRICS
-from cfviz.evaluation.progress import Progress
 from cfviz.evaluation.protocol import SPLITS, TASKS, Protocol
+from cfviz.execution.progress import Progress
 
 if TYPE_CHECKING:
     from cfviz.evaluation.results import Comparison, Result

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cfviz.evaluation import lists
+from cfviz.evaluation import list_metrics
 from cfviz.evaluation.metrics import METRICS
 from cfviz.evaluation.results import Comparison, Result
 
@@ -88,6 +88,6 @@ def overlap(comparison: Comparison) -> tuple[list[Result], np.ndarray]:
     for row, one in enumerate(results):
         for column, other in enumerate(results[:row]):
             listed = ((one.lists >= 0).sum() + (other.lists >= 0).sum()) / 2
-            common = lists.shared(one.lists, other.lists).sum()
+            common = list_metrics.shared(one.lists, other.lists).sum()
             shares[row, column] = shares[column, row] = common / listed if listed else np.nan
     return results, shares

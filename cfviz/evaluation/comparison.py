@@ -10,13 +10,13 @@ from typing import Any
 from cfviz import __version__
 from cfviz.errors import CfvizError
 from cfviz.evaluation.folds import Folds, as_in_a_file
-from cfviz.evaluation.progress import Progress
 from cfviz.evaluation.protocol import Protocol
 from cfviz.evaluation.results import Comparison, Result
-from cfviz.evaluation.runner import run, workers_for
 from cfviz.evaluation.scoring import Score, evaluate
-from cfviz.evaluation.tasks import Failure, Task
 from cfviz.evaluation.tuning import tunable, tune_and_evaluate
+from cfviz.execution.progress import Progress
+from cfviz.execution.runner import run, workers_for
+from cfviz.execution.tasks import Failure, Task
 from cfviz.models import BASELINES, SEVEN, Spec
 from cfviz.ratings import Ratings
 

@@ -10,12 +10,12 @@ from cfviz.errors import CfvizError
 from cfviz.evaluation import knn_sweep
 from cfviz.evaluation.comparison import combine
 from cfviz.evaluation.folds import Fold, Folds, as_in_a_file
-from cfviz.evaluation.progress import Progress, checkpoint, step
 from cfviz.evaluation.protocol import Protocol
 from cfviz.evaluation.results import Result
-from cfviz.evaluation.runner import run, workers_for
 from cfviz.evaluation.scoring import Score, evaluate, score
-from cfviz.evaluation.tasks import Failure, Task, attempt, failure
+from cfviz.execution.progress import Progress, checkpoint, step
+from cfviz.execution.runner import run, workers_for
+from cfviz.execution.tasks import Failure, Task, attempt, failure
 from cfviz.models import Model, Spec
 from cfviz.models.factors import FactorModel
 from cfviz.ratings import Ratings

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from cfviz.errors import CfvizError
-from cfviz.evaluation import lists
+from cfviz.evaluation import list_metrics
 from cfviz.evaluation.folds import Fold
-from cfviz.evaluation.progress import checkpoint
 from cfviz.evaluation.protocol import TASKS
+from cfviz.execution.progress import checkpoint
 from cfviz.models import Model, Scores, Spec
 from cfviz.models.knn import KNN
 from cfviz.ratings import Ratings
@@ -107,13 +107,13 @@ def _score_lists(fold: Fold, model: Model, scored: Score) -> None:
     scored.metrics["score_seconds"] += time.perf_counter() - start
     listed = np.concatenate([top.items for top in tops])
     hits = fold.hits(listed)
-    each = lists.accuracy(hits, fold.relevant_counts, fold.cutoff)
+    each = list_metrics.accuracy(hits, fold.relevant_counts, fold.cutoff)
     each["list_fallback_share"] = np.concatenate([top.fallback for top in tops])
-    surprising = hits & ~lists.shared(listed, fold.popular_lists)
+    surprising = hits & ~list_metrics.shared(listed, fold.popular_lists)
     each["serendipity"] = surprising.sum(axis=1) / fold.cutoff
     scored.metrics |= {name: values.mean() for name, values in each.items()}
-    scored.metrics |= lists.reach(listed, train)
-    scored.lists = lists.sample(listed)
+    scored.metrics |= list_metrics.reach(listed, train)
+    scored.lists = list_metrics.sample(listed)
     scored.by_user["ranking"] = _totals(users, each["ndcg"], train.n_users) / len(users)
     activity, popularity = _count_group(train.counts("user")), _count_group(train.counts("item"))
     scored.by_group["ndcg by user"] = _grouped(COUNT_GROUPS, activity[users], each["ndcg"])

@@ -9,11 +9,11 @@ from cfviz.errors import CfvizError
 from cfviz.evaluation import splits
 from cfviz.evaluation.folds import Fold, Folds
 from cfviz.evaluation.metrics import DECIDING, METRICS
-from cfviz.evaluation.progress import step
 from cfviz.evaluation.protocol import Protocol
 from cfviz.evaluation.results import Result
 from cfviz.evaluation.scoring import Score, evaluate
 from cfviz.evaluation.significance import LEVEL, paired
+from cfviz.execution.progress import step
 from cfviz.models import Spec
 from cfviz.models.settings import Setting
 from cfviz.ratings import Ratings

@@ -11,10 +11,10 @@ from cfviz.evaluation.comparison import DEFAULT_MODELS, compare, with_baselines
 from cfviz.evaluation.metrics import METRICS
 from cfviz.evaluation.protocol import Protocol
 from cfviz.evaluation.results import Comparison
-from cfviz.evaluation.stress import listed
-from cfviz.evaluation.stress_long_tail import head_share, head_size, popularity
-from cfviz.insight import training
-from cfviz.insight.presets import factor_models, preset
+from cfviz.evaluation.stress.experiment import listed
+from cfviz.evaluation.stress.long_tail import head_share, head_size, popularity
+from cfviz.factorization import training
+from cfviz.factorization.presets import factor_models, preset
 from cfviz.models import Explanation, Spec, fit
 from cfviz.models.knn import KNN
 from cfviz.models.settings import write

@@ -10,10 +10,10 @@ import streamlit as st
 
 from cfviz.errors import CfvizError
 from cfviz.io.examples import EXAMPLES
-from cfviz.io.records import Record
-from cfviz.io.store import Store, data_set_of, store_settings
-from cfviz.io.workspace import Workspace
 from cfviz.ratings import Ratings
+from cfviz.storage.records import Record
+from cfviz.storage.store import Store, data_set_of, store_settings
+from cfviz.storage.workspace import Workspace
 from cfviz.ui import link
 from cfviz.ui.owner import owner_token
 from cfviz.ui.text import md

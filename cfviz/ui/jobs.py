@@ -5,9 +5,9 @@ from typing import Any
 
 import streamlit as st
 
-from cfviz.evaluation.progress import Progress
+from cfviz.execution.job_queue import Job, JobQueue
+from cfviz.execution.progress import Progress
 from cfviz.ui import data
-from cfviz.ui.job_queue import Job, JobQueue
 from cfviz.ui.text import md
 from cfviz.words import counted
 

@@ -12,11 +12,11 @@ import pandas as pd
 from markupsafe import Markup
 
 from cfviz.models.knn import SWITCHED_OFF, USED
+from cfviz.numbers import ratio, trimmed
 from cfviz.ratings import Axis
 from cfviz.similarity import MEASURES
 from cfviz.walkthrough import markup as m
 from cfviz.walkthrough.case import Case, answer_of
-from cfviz.walkthrough.numbers import ratio, trimmed
 from cfviz.walkthrough.wording import FATES, cell_ref, readable
 
 FOLDED, UNFOLDED = 10, 500  # about how many lines a list has, in brief and in full

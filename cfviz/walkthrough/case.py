@@ -13,11 +13,11 @@ import pandas as pd
 from cfviz.errors import CfvizError
 from cfviz.models import Spec, fit
 from cfviz.models.knn import BEYOND_K, KNN, PREDICTORS, USED, KNNExplanation
+from cfviz.numbers import Figures
 from cfviz.ratings import Axis, Ratings, other_axis
 from cfviz.similarity.measures import Centering
 from cfviz.similarity.pair import Pair
 from cfviz.similarity.parts import textbook_measure
-from cfviz.walkthrough.numbers import Figures
 from cfviz.walkthrough.wording import Wording, readable, spoken
 
 _SEARCHED = 20  # users and items among which the opening cell is sought

@@ -5,9 +5,9 @@ import pandas as pd
 from markupsafe import Markup
 
 from cfviz.models import Model
+from cfviz.numbers import Figures
 from cfviz.walkthrough import markup as m
 from cfviz.walkthrough.matrix import Cell, Matrix, Window
-from cfviz.walkthrough.numbers import Figures
 
 MOST_CELLS = 2_000_000  # of a matrix whose every blank is predicted at once
 

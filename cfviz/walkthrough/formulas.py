@@ -7,10 +7,10 @@ from markupsafe import Markup
 
 from cfviz.biases import Biases
 from cfviz.models.knn import BEYOND_K
+from cfviz.numbers import factor, ratio, rounded
 from cfviz.walkthrough import markup as m
 from cfviz.walkthrough.case import Case
 from cfviz.walkthrough.matrix import Window, shown_first
-from cfviz.walkthrough.numbers import factor, ratio, rounded
 from cfviz.walkthrough.wording import FATES, Wording, cell_ref
 
 _NAMED = 5  # members of a set that are written out

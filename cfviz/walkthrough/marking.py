@@ -8,12 +8,12 @@ import pandas as pd
 from markupsafe import Markup
 
 from cfviz.biases import Biases
+from cfviz.numbers import ratio
 from cfviz.ratings import other_axis
 from cfviz.similarity.pair import Pair
 from cfviz.walkthrough import markup as m
 from cfviz.walkthrough.case import Case
 from cfviz.walkthrough.matrix import Matrix, Window, asking, window_on
-from cfviz.walkthrough.numbers import ratio
 from cfviz.walkthrough.wording import spoken
 
 

@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
+from cfviz.numbers import Figures
 from cfviz.ratings import Axis, Ratings, other_axis
 from cfviz.walkthrough import markup as m
 from cfviz.walkthrough.case import Case
-from cfviz.walkthrough.numbers import Figures
 from cfviz.walkthrough.wording import cell_ref, spoken
 
 WHOLE: dict[Axis, int] = {"user": 10, "item": 8}  # an axis up to this long is shown whole

@@ -4,11 +4,11 @@ import math
 
 from markupsafe import Markup
 
+from cfviz.numbers import Figures, factor, ratio, trimmed
 from cfviz.similarity import kernels
 from cfviz.similarity.pair import Pair, Side
 from cfviz.walkthrough import bars
 from cfviz.walkthrough import markup as m
-from cfviz.walkthrough.numbers import Figures, factor, ratio, trimmed
 from cfviz.walkthrough.wording import Wording, cell_ref, readable, spoken
 from cfviz.words import counted
 

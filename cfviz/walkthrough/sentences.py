@@ -2,9 +2,9 @@
 
 from markupsafe import Markup
 
+from cfviz.numbers import trimmed
 from cfviz.walkthrough import markup as m
 from cfviz.walkthrough.case import Case, answer_of
-from cfviz.walkthrough.numbers import trimmed
 from cfviz.words import counted
 
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from markupsafe import Markup
 
+from cfviz.numbers import ratio
 from cfviz.walkthrough import bars, pair_working
 from cfviz.walkthrough import markup as m
 from cfviz.walkthrough.case import Case
-from cfviz.walkthrough.numbers import ratio
 from cfviz.walkthrough.sentences import settings_in_force, verdict
 from cfviz.walkthrough.steps import TITLES, View, step
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from markupsafe import Markup
 
 from cfviz.biases import fit_biases
+from cfviz.numbers import trimmed
 from cfviz.similarity.parts import telling_beta
 from cfviz.walkthrough import bars, formulas, marking, pair_working, sentences
 from cfviz.walkthrough import markup as m
 from cfviz.walkthrough.case import Case
 from cfviz.walkthrough.matrix import Matrix, shown_first
-from cfviz.walkthrough.numbers import trimmed
 
 _USUAL_BETA = 50  # as proposed by Herlocker and others
 

@@ -1,8 +1,8 @@
 from playwright.sync_api import expect
 
 import cfviz
-from cfviz.io.store import Store
 from cfviz.report.page import html_report
+from cfviz.storage.store import Store
 from tests.evaluation.helpers import until
 from tests.support import serving, settle
 

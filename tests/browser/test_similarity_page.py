@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from cfviz.io.examples import load_example
-from cfviz.io.store import Store
+from cfviz.storage.store import Store
 from tests.support import click_cell, settle
 from tests.walkthrough.sheets import AWKWARD, matrix
 

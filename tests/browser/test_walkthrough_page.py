@@ -3,7 +3,7 @@ from urllib.parse import quote_plus
 from playwright.sync_api import expect
 
 from cfviz.io.simulate import long_tailed
-from cfviz.io.store import Store
+from cfviz.storage.store import Store
 from tests.support import settle
 
 

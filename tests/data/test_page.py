@@ -7,10 +7,10 @@ import pytest
 
 from cfviz.io import edits
 from cfviz.io.movielens import MOVIELENS
-from cfviz.io.store import Store
 from cfviz.paths import APP_ROOT
 from cfviz.ratings import Ratings
 from cfviz.scale import Scale
+from cfviz.storage.store import Store
 from cfviz.ui.data_page import sources
 from cfviz.ui.text import md
 

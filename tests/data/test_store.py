@@ -9,13 +9,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cfviz.errors import CfvizError
-from cfviz.io import edits, stored_format
+from cfviz.io import edits
 from cfviz.io.examples import EXAMPLES, load_example
-from cfviz.io.records import NotFound
 from cfviz.io.simulate import long_tailed
-from cfviz.io.store import Store, store_settings
 from cfviz.ratings import Ratings
 from cfviz.scale import Scale
+from cfviz.storage import stored_format
+from cfviz.storage.records import NotFound
+from cfviz.storage.store import Store, store_settings
 
 FRIENDS = load_example("five-friends")
 LARGE = long_tailed(2_000, 500, 100_000)

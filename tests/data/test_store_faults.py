@@ -11,7 +11,7 @@ import pytest
 from cfviz.errors import CfvizError
 from cfviz.io import edits
 from cfviz.io.examples import load_example
-from cfviz.io.store import Store
+from cfviz.storage.store import Store
 
 FRIENDS = load_example("five-friends")
 CLUB = load_example("film-club")
@@ -20,7 +20,7 @@ CLUB = load_example("film-club")
 DIES_WHILE_SAVING = """
 import itertools, os, pathlib, sys
 from cfviz.io.examples import load_example
-from cfviz.io.store import Store
+from cfviz.storage.store import Store
 
 calls, last = itertools.count(1), int(sys.argv[2])
 os.fsync = lambda file: next(calls) == last and os.kill(os.getpid(), 9)

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from cfviz.io import edits
-from cfviz.io.draft import Draft
 from cfviz.io.examples import load_example
 from cfviz.io.simulate import long_tailed
-from cfviz.io.store import Store
 from cfviz.io.window import find_window
-from cfviz.io.workspace import Workspace
 from cfviz.scale import Scale
+from cfviz.storage.draft import Draft
+from cfviz.storage.store import Store
+from cfviz.storage.workspace import Workspace
 
 FRIENDS = load_example("five-friends")
 LARGE = long_tailed(2_000, 500, 20_000)

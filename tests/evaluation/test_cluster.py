@@ -10,7 +10,7 @@ from pandas.testing import assert_frame_equal
 import cfviz
 from cfviz import CfvizError
 from cfviz.evaluation import cluster as ours
-from cfviz.evaluation.progress import Cancelled, Progress
+from cfviz.execution.progress import Cancelled, Progress
 from tests.evaluation.helpers import numbers
 from tests.support import free_port
 

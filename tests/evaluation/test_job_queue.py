@@ -3,8 +3,8 @@ import threading
 import pytest
 
 from cfviz import CfvizError
-from cfviz.ui import job_queue
-from cfviz.ui.job_queue import JobQueue
+from cfviz.execution import job_queue
+from cfviz.execution.job_queue import JobQueue
 from tests.evaluation.helpers import until
 
 

@@ -11,7 +11,7 @@ from scipy.spatial.distance import cosine
 
 import cfviz
 from cfviz import Ratings
-from cfviz.evaluation import lists
+from cfviz.evaluation import list_metrics
 from cfviz.evaluation.breakdowns import GROUPINGS, breakdowns, overlap
 from cfviz.evaluation.folds import Fold, Folds
 from cfviz.evaluation.protocol import Protocol
@@ -105,7 +105,7 @@ def test_diversity_counts_raters_past_the_first_few_thousand():
     rated = np.random.default_rng(0).random((9000, 3)) < 0.5
     ratings = Ratings.from_rows(*np.nonzero(rated))
     a, b = (ratings.index("item", label) for label in "02")
-    found = lists.diversity(np.array([[a, b, -1], [a, -1, -1]]), ratings)
+    found = list_metrics.diversity(np.array([[a, b, -1], [a, -1, -1]]), ratings)
     assert found == pytest.approx(cosine(rated[:, 0] * 1.0, rated[:, 2] * 1.0))
 
 

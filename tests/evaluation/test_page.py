@@ -5,8 +5,10 @@ import numpy as np
 import pytest
 
 from cfviz import Ratings
-from cfviz.io import edits, records
+from cfviz.execution.bounded import Bounded
+from cfviz.io import edits
 from cfviz.models.nmf import NMF
+from cfviz.storage import records
 from cfviz.ui import cache
 from cfviz.ui.compare_page import request
 from tests.evaluation.contestants import Spy
@@ -17,7 +19,7 @@ FEW = {"data": "film-club", "model": ["svd", "als"], "folds": "2"}
 
 @pytest.fixture(autouse=True)
 def nothing_computed_yet(monkeypatch):
-    monkeypatch.setattr(request, "_results", cache.Bounded(10**8))
+    monkeypatch.setattr(request, "_results", Bounded(10**8))
 
 
 @pytest.fixture

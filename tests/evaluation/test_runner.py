@@ -17,10 +17,10 @@ from cfviz import Ratings
 from cfviz.evaluation import scoring
 from cfviz.evaluation.breakdowns import GROUPINGS, breakdowns, overlap
 from cfviz.evaluation.comparison import DEFAULT_MODELS
-from cfviz.evaluation.progress import Cancelled, Progress
-from cfviz.evaluation.runner import run
-from cfviz.evaluation.tasks import Task
 from cfviz.evaluation.verdict import verdicts
+from cfviz.execution.progress import Cancelled, Progress
+from cfviz.execution.runner import run
+from cfviz.execution.tasks import Task
 from cfviz.paths import APP_ROOT
 from tests.evaluation.helpers import numbers, same_scores, until
 

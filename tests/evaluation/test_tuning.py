@@ -8,9 +8,9 @@ import cfviz
 from cfviz import CfvizError, Spec
 from cfviz.evaluation import curves, splits
 from cfviz.evaluation.folds import Folds
-from cfviz.evaluation.progress import Cancelled, Progress
 from cfviz.evaluation.protocol import Protocol
 from cfviz.evaluation.tuning import tune
+from cfviz.execution.progress import Cancelled, Progress
 from cfviz.models import MODELS
 from cfviz.models.svd import SVD
 from tests.evaluation.contestants import Spy

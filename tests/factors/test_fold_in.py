@@ -6,7 +6,7 @@ from implicit.cpu.als import AlternatingLeastSquares
 from scipy.special import log_expit
 
 from cfviz.errors import CfvizError
-from cfviz.insight.presets import preset
+from cfviz.factorization.presets import preset
 from cfviz.io.edits import add_user
 from cfviz.io.examples import load_example
 from cfviz.io.simulate import film_club, long_tailed

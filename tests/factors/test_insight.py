@@ -6,15 +6,16 @@ from numpy.testing import assert_allclose
 from scipy.spatial.distance import cdist
 
 from cfviz.errors import CfvizError
-from cfviz.insight import classical, latent, lists, training
-from cfviz.insight.corner import Corner, Product, with_other_factors_summed
-from cfviz.insight.presets import factor_models, preset, written
-from cfviz.insight.reasons import reason
+from cfviz.factorization import classical, latent, training
+from cfviz.factorization.corner import Corner, Product, with_other_factors_summed
+from cfviz.factorization.presets import factor_models, preset, written
 from cfviz.io.edits import add_user
 from cfviz.io.examples import load_example
 from cfviz.io.simulate import long_tailed
 from cfviz.models import SEVEN, Spec, fit
 from cfviz.ratings import Ratings
+from cfviz.recommending import lists
+from cfviz.recommending.reasons import reason
 from cfviz.scale import Scale
 
 FRIENDS = load_example("five-friends")

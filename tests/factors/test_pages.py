@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pytest
 
-from cfviz.insight.presets import factor_models, preset
+from cfviz.factorization.presets import factor_models, preset
 from cfviz.io import edits
 from cfviz.io.examples import load_example
-from cfviz.io.store import Store
 from cfviz.models import fit
 from cfviz.ratings import Ratings
 from cfviz.scale import Scale
+from cfviz.storage.store import Store
 
 FRIENDS = load_example("five-friends")
 MARKUP = "<img src=x onerror=alert(1)>*$"

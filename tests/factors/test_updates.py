@@ -8,8 +8,8 @@ from numpy.testing import assert_allclose
 from scipy.sparse import csr_matrix
 
 from cfviz.errors import CfvizError
-from cfviz.insight import updates
-from cfviz.insight.training import paused
+from cfviz.factorization import updates
+from cfviz.factorization.training import paused
 from cfviz.io.examples import load_example
 from cfviz.models import Spec, fit, svd
 from cfviz.ratings import Ratings

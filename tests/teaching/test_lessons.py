@@ -4,10 +4,10 @@ import pytest
 
 from cfviz import compare, load_example
 from cfviz.errors import CfvizError
-from cfviz.evaluation.attacks import Attack
-from cfviz.evaluation.stress import stress
-from cfviz.evaluation.stress_cold_start import ColdStart
-from cfviz.evaluation.stress_shilling import Shilling, natural_target
+from cfviz.evaluation.stress.attacks import Attack
+from cfviz.evaluation.stress.cold_start import ColdStart
+from cfviz.evaluation.stress.experiment import stress
+from cfviz.evaluation.stress.shilling import Shilling, natural_target
 from cfviz.paths import APP_ROOT
 from cfviz.teaching.lessons import FOLDER_VARIABLE, all_lessons, load_lesson
 from cfviz.teaching.placeholders import fill

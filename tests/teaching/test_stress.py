@@ -6,12 +6,12 @@ from hypothesis import strategies as some
 
 from cfviz import Ratings, Scale, Spec, fit, load_example
 from cfviz.errors import CfvizError
-from cfviz.evaluation.attacks import PROFILES, Attack
-from cfviz.evaluation.progress import Cancelled, Progress
-from cfviz.evaluation.stress import Outcome, stress
-from cfviz.evaluation.stress_cold_start import ColdStart, Newcomers
-from cfviz.evaluation.stress_long_tail import LongTail
-from cfviz.evaluation.stress_shilling import Shilling, disguise, natural_target
+from cfviz.evaluation.stress.attacks import PROFILES, Attack
+from cfviz.evaluation.stress.cold_start import ColdStart, Newcomers
+from cfviz.evaluation.stress.experiment import Outcome, stress
+from cfviz.evaluation.stress.long_tail import LongTail
+from cfviz.evaluation.stress.shilling import Shilling, disguise, natural_target
+from cfviz.execution.progress import Cancelled, Progress
 from tests.teaching.waiting import finish
 
 CLUB = load_example("film-club")

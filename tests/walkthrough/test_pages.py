@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from cfviz.io import edits
-from cfviz.io.store import Store
 from cfviz.ratings import Ratings
 from cfviz.scale import Scale
+from cfviz.storage.store import Store
 from tests.walkthrough.sheets import matrix, text
 
 NAN = np.nan

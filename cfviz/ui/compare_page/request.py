@@ -6,13 +6,13 @@ import threading
 from dataclasses import dataclass
 
 from cfviz.evaluation.comparison import assemble, each_result, with_baselines
-from cfviz.evaluation.progress import Progress
 from cfviz.evaluation.protocol import Protocol
 from cfviz.evaluation.results import Comparison, Result
+from cfviz.execution.bounded import Bounded
+from cfviz.execution.progress import Progress
 from cfviz.lazy import cached_property
 from cfviz.models import Spec
 from cfviz.ratings import Ratings
-from cfviz.ui import cache
 
 # Within all of these, a comparison takes a second or so.
 _QUICK_RATINGS = 20_000
@@ -20,7 +20,7 @@ _QUICK_CELLS = 3_000_000
 _QUICK_FITS = 120
 _QUICK_SETTING = 200  # factors, epochs or neighbors
 
-_results = cache.Bounded(300_000_000)
+_results = Bounded(300_000_000)
 _results_lock = threading.Lock()
 
 

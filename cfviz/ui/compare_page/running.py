@@ -9,12 +9,12 @@ from functools import partial
 import streamlit as st
 
 from cfviz.evaluation.comparison import assemble
-from cfviz.evaluation.progress import Progress
+from cfviz.execution.job_queue import Job
+from cfviz.execution.progress import Progress
 from cfviz.ui import data, jobs, layout, link
 from cfviz.ui.compare_page import saving, scores
 from cfviz.ui.compare_page.request import Request, scheduler
 from cfviz.ui.compare_page.saving import Finished
-from cfviz.ui.job_queue import Job
 from cfviz.ui.text import md
 
 START, STARTED = "1", "started"

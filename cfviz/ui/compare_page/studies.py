@@ -9,8 +9,8 @@ from cfviz.charts import comparison as charts
 from cfviz.evaluation import curves
 from cfviz.evaluation.breakdowns import breakdowns, overlap
 from cfviz.evaluation.metrics import DECIDING
-from cfviz.evaluation.progress import Progress
 from cfviz.evaluation.results import Comparison
+from cfviz.execution.progress import Progress
 from cfviz.models import MODELS, Spec
 from cfviz.models.settings import write
 from cfviz.ratings import Ratings

@@ -6,9 +6,9 @@ from pathlib import Path
 import streamlit as st
 
 from cfviz.io import edits
-from cfviz.io.draft import NAMES, Draft
 from cfviz.io.window import SIZE, needs_window
 from cfviz.ratings import Axis, Ratings
+from cfviz.storage.draft import NAMES, Draft
 from cfviz.ui import data, layout, link
 from cfviz.ui.text import md
 from cfviz.words import counted

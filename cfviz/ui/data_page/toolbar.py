@@ -9,9 +9,9 @@ from cfviz.errors import CfvizError
 from cfviz.io import edits
 from cfviz.io.reading import with_titles
 from cfviz.io.window import SIZE, Window
-from cfviz.io.workspace import Workspace
 from cfviz.ratings import Axis, Ratings
 from cfviz.scale import Scale
+from cfviz.storage.workspace import Workspace
 from cfviz.ui import data, layout, link
 from cfviz.ui.text import md
 

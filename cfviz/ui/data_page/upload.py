@@ -8,7 +8,7 @@ import streamlit as st
 
 from cfviz.errors import CfvizError
 from cfviz.io.reading import Question, ReadOptions, read
-from cfviz.io.workspace import Workspace
+from cfviz.storage.workspace import Workspace
 from cfviz.ui import data, link
 from cfviz.ui.data_page import guesses
 from cfviz.ui.data_page.guesses import Guesses

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from cfviz.charts.factorization import decomposition_chart
-from cfviz.insight.classical import FILLS, decompose
-from cfviz.insight.corner import FACTORS, Corner
+from cfviz.factorization.classical import FILLS, decompose
+from cfviz.factorization.corner import FACTORS, Corner
 from cfviz.models import Spec
 from cfviz.ratings import Ratings
 from cfviz.ui import cache, layout, link

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from cfviz.insight.presets import factor_models, preset, summary, written
+from cfviz.factorization.presets import factor_models, preset, summary, written
 from cfviz.models import Spec
 from cfviz.ratings import Ratings
 from cfviz.ui import forms, layout, link

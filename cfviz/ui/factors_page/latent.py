@@ -5,7 +5,7 @@ import streamlit as st
 
 from cfviz.charts import theme
 from cfviz.charts.latent_map import map_chart
-from cfviz.insight import latent
+from cfviz.factorization import latent
 from cfviz.models import Spec
 from cfviz.models.factors import FactorModel
 from cfviz.ratings import Ratings

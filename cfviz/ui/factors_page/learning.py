@@ -5,8 +5,8 @@ import math
 import streamlit as st
 
 from cfviz.charts.learning import learning_chart
-from cfviz.insight import training
-from cfviz.insight.training import Run
+from cfviz.factorization import training
+from cfviz.factorization.training import Run
 from cfviz.models import Spec
 from cfviz.ratings import Ratings
 from cfviz.ui import cache, forms, layout, progress

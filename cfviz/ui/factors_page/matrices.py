@@ -7,7 +7,7 @@ import streamlit as st
 
 from cfviz.charts.factorization import product_chart
 from cfviz.charts.terms import equals_sign
-from cfviz.insight.corner import Corner, Product, factor_of, with_other_factors_summed
+from cfviz.factorization.corner import Corner, Product, factor_of, with_other_factors_summed
 from cfviz.models import Explanation, Spec, Term
 from cfviz.models.factors import FactorModel
 from cfviz.ratings import Ratings

@@ -8,9 +8,9 @@ import pandas as pd
 import streamlit as st
 
 from cfviz.charts import theme
-from cfviz.insight import training, updates
-from cfviz.insight.corner import Corner
-from cfviz.insight.updates import Nudge
+from cfviz.factorization import training, updates
+from cfviz.factorization.corner import Corner
+from cfviz.factorization.updates import Nudge
 from cfviz.models import Spec
 from cfviz.models.als import ALS
 from cfviz.models.bpr import BPR

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 import streamlit as st
 
 from cfviz.errors import CfvizError
-from cfviz.insight.presets import preset, written
+from cfviz.factorization.presets import preset, written
 from cfviz.models import MODELS, Spec
 from cfviz.models.knn import KNN
 from cfviz.ratings import Ratings

@@ -5,14 +5,14 @@ import math
 import streamlit as st
 
 from cfviz.errors import CfvizError
-from cfviz.insight.lists import Listing, beyond_popular, listing, rating_steps
 from cfviz.io import edits
 from cfviz.models import SEVEN
 from cfviz.models.settings import write
 from cfviz.ratings import Ratings
+from cfviz.recommending.lists import Listing, beyond_popular, listing, rating_steps
 from cfviz.ui import data, layout, link, pickers, ranked
 from cfviz.ui.ranked import Card, Row
-from cfviz.ui.recommend_page import lineup, lists, why
+from cfviz.ui.recommend_page import lineup, one_user, why
 from cfviz.ui.text import md
 from cfviz.words import counted
 
@@ -31,7 +31,7 @@ def show(ratings: Ratings) -> None:
         _add_button(ratings, given)
     with results:
         specs = lineup.with_settings(ratings, [*SEVEN, "popular"])
-        fitted, refusals = lists.fit_all(specs, ratings)
+        fitted, refusals = one_user.fit_all(specs, ratings)
         with st.spinner("Folding you in"):
             grown, user = _with_person(ratings, _free_name(ratings), given), ratings.n_users
             models = {key: model.fold_in(grown) for key, model in fitted.items()}
@@ -44,7 +44,7 @@ def show(ratings: Ratings) -> None:
                 for item in listings[key].items
             ]
 
-        ranked.show(lists.cards(specs, refusals, fill), "new-lists", why.opener(ratings))
+        ranked.show(one_user.cards(specs, refusals, fill), "new-lists", why.opener(ratings))
     sentence.markdown(_sentence(given, listings))
     why.show(specs, models, user, linked=False)
 

@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from cfviz.insight.latent import well_known
-from cfviz.insight.lists import times_listed
+from cfviz.factorization.latent import well_known
 from cfviz.models import MODELS, Model
 from cfviz.models.factors import FactorModel
 from cfviz.models.knn import KNN
 from cfviz.ratings import Ratings
+from cfviz.recommending.lists import times_listed
 from cfviz.ui import layout, link, pickers, ranked, waiting
 from cfviz.ui.ranked import Row
-from cfviz.ui.recommend_page import lineup, lists
+from cfviz.ui.recommend_page import lineup, one_user
 from cfviz.ui.text import mention
 
 _DEFAULT = {"explicit": ("item-knn", "svd", "als", "bpr"), "implicit": ("item-knn", "als", "bpr")}
@@ -26,7 +26,7 @@ def show(ratings: Ratings) -> None:
                 size="large",
             )  # fmt: skip
     specs = lineup.with_settings(ratings, names or _DEFAULT[ratings.kind])
-    models, refusals = lists.fit_all(specs, ratings)
+    models, refusals = one_user.fit_all(specs, ratings)
     among = well_known(ratings)
     with waiting.spinner("Finding similar items", ratings):
         found = {key: model.similar_items(item, 10, among) for key, model in models.items()}
@@ -42,7 +42,7 @@ def show(ratings: Ratings) -> None:
     shading = " Each model has its own idea of alike, and shared items are shaded."
     st.markdown(f"What is most like {name}, from the ratings alone.{shading * (len(specs) > 1)}")
     ranked.show(
-        lists.cards(specs, refusals, fill),
+        one_user.cards(specs, refusals, fill),
         "similar",
         lambda chosen: link.put(item=ratings.item_labels[int(chosen)]),
     )

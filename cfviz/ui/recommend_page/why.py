@@ -5,13 +5,13 @@ from collections.abc import Callable, Mapping
 import streamlit as st
 
 from cfviz.charts.terms import precision, terms_chart
-from cfviz.insight.lists import score_kind
-from cfviz.insight.presets import written
-from cfviz.insight.reasons import Reason, reason
+from cfviz.factorization.presets import written
 from cfviz.models import Model, Spec
 from cfviz.models.factors import FactorModel
 from cfviz.models.knn import KNN
 from cfviz.ratings import Ratings
+from cfviz.recommending.lists import score_kind
+from cfviz.recommending.reasons import Reason, reason
 from cfviz.ui import layout, link
 from cfviz.ui.recommend_page.lineup import Lineup
 from cfviz.ui.text import md, mention

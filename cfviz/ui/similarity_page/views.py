@@ -8,13 +8,13 @@ from markupsafe import Markup
 
 from cfviz.charts.neighbors import names_columns, similarity_map
 from cfviz.io.export import csv_bytes
+from cfviz.numbers import ratio, trimmed
 from cfviz.similarity import MEASURES, parts
 from cfviz.ui import layout, link, neighborhood, sheet
 from cfviz.ui.similarity_page.pair_panel import pair_panel
 from cfviz.ui.similarity_page.state import BETA, Scene, lines
 from cfviz.walkthrough import bars, pair_working
 from cfviz.walkthrough import markup as m
-from cfviz.walkthrough.numbers import ratio, trimmed
 from cfviz.walkthrough.wording import Wording, spoken
 from cfviz.words import counted
 

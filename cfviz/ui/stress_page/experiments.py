@@ -7,12 +7,19 @@ import streamlit as st
 
 from cfviz.charts import stress as charts
 from cfviz.errors import CfvizError
-from cfviz.evaluation import stress_shilling
-from cfviz.evaluation.attacks import GOALS, PROFILES, Attack
-from cfviz.evaluation.stress import Outcome, list_length
-from cfviz.evaluation.stress_cold_start import ColdStart, Newcomers
-from cfviz.evaluation.stress_long_tail import LongTail, popularity
-from cfviz.evaluation.stress_shilling import FORMATS, Shilling, figure_titles, twins_among
+from cfviz.evaluation.stress.attacks import GOALS, PROFILES, Attack
+from cfviz.evaluation.stress.cold_start import ColdStart, Newcomers
+from cfviz.evaluation.stress.experiment import Outcome, list_length
+from cfviz.evaluation.stress.long_tail import LongTail, popularity
+from cfviz.evaluation.stress.shilling import (
+    FORMATS,
+    Shilling,
+    disguise,
+    effect_of_weighting,
+    figure_titles,
+    natural_target,
+    twins_among,
+)
 from cfviz.models import Spec
 from cfviz.ratings import Ratings
 from cfviz.ui import cache, layout, link, pickers
@@ -37,7 +44,7 @@ def shilling(ratings: Ratings) -> None:
         if view == "weighting":
             if not (twins := twins_among(outcome.figures)):
                 raise CfvizError("Only a KNN has significance weighting. Add one under Models.")
-            said, shown = stress_shilling.effect_of_weighting(outcome), (*twins, *twins.values())
+            said, shown = effect_of_weighting(outcome), (*twins, *twins.values())
         figures = {name: (title, FORMATS[name]) for name, title in figure_titles(ratings).items()}
         _curves(outcome, shown, f"Fakes added to {ratings.n_users:,} real users", figures, said)
 
@@ -46,9 +53,7 @@ def _choose_attack(ratings: Ratings) -> Attack:
     bare: dict[str, Any] = {"label_visibility": "collapsed"}
     goals = {goal: goal.title() for goal in GOALS[: 1 if ratings.implicit else None]}
     goal = link.buttons("Goal", "goal", goals, size="large", **bare)
-    item = pickers.pick(
-        "Item", "item", ratings, "item", stress_shilling.natural_target(ratings, goal), **bare
-    )
+    item = pickers.pick("Item", "item", ratings, "item", natural_target(ratings, goal), **bare)
     profiles = {name: f"{name.title()} profile" for name in PROFILES}
     profile = link.choice("Profile", "profile", profiles, "average", width=190, **bare)
     return Attack(ratings.item_labels[item], goal, profile)
@@ -57,16 +62,16 @@ def _choose_attack(ratings: Ratings) -> Attack:
 def _fakes(experiment: Shilling, ratings: Ratings, specs: Iterable[Spec]) -> None:
     spec = next((one for one in specs if one.model.name == "user-knn"), Spec.parse("user-knn"))
     with st.spinner("Adding the fakes"):
-        disguise = cache.shared(stress_shilling.disguise)(experiment, ratings, spec)
-    for column, beta in zip(st.columns(2), disguise.tables, strict=False):
+        among_real = cache.shared(disguise)(experiment, ratings, spec)
+    for column, beta in zip(st.columns(2), among_real.tables, strict=False):
         with column:
             how = f"with significance weighting (β = {beta:g})" if beta else "without weighting"
             real, fake = (
-                f"{mean:z.3f}".replace("-", "−") for mean in disguise.mean_similarity(beta)
+                f"{mean:z.3f}".replace("-", "−") for mean in among_real.mean_similarity(beta)
             )
             means = f"Mean similarity: {fake} to a fake (framed), {real} to a real user."
-            st.markdown(f"**{disguise.measure}, {how}**  \n{means}")
-            layout.chart(charts.fakes_among_users(disguise, beta), f"stress-fakes-{beta:g}", how)
+            st.markdown(f"**{among_real.measure}, {how}**  \n{means}")
+            layout.chart(charts.fakes_among_users(among_real, beta), f"stress-fakes-{beta:g}", how)
 
 
 def cold_start(ratings: Ratings) -> None:

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import streamlit as st
 
 from cfviz.errors import CfvizError
-from cfviz.evaluation.progress import Progress
-from cfviz.evaluation.stress import DEFAULT_MODELS, Experiment, Outcome, stress
+from cfviz.evaluation.stress.experiment import DEFAULT_MODELS, Experiment, Outcome, stress
+from cfviz.execution.progress import Progress
 from cfviz.models import MODELS, Spec
 from cfviz.ratings import Ratings
 from cfviz.ui import cache, jobs, link

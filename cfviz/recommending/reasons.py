@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from cfviz.insight.corner import factor_of
-from cfviz.insight.latent import ends
+from cfviz.factorization.corner import factor_of
+from cfviz.factorization.latent import ends
 from cfviz.models import Model, Term
 from cfviz.models.factors import FactorModel
 

@@ -8,7 +8,11 @@ import streamlit as st
 from cfviz.charts import theme
 from cfviz.charts.terms import precision
 from cfviz.errors import CfvizError
-from cfviz.insight.lists import (
+from cfviz.factorization.presets import summary
+from cfviz.io.export import csv_bytes
+from cfviz.models import Model, Spec
+from cfviz.ratings import Ratings
+from cfviz.recommending.lists import (
     Listing,
     every_list,
     favorites,
@@ -16,10 +20,6 @@ from cfviz.insight.lists import (
     listing,
     times_listed,
 )
-from cfviz.insight.presets import summary
-from cfviz.io.export import csv_bytes
-from cfviz.models import Model, Spec
-from cfviz.ratings import Ratings
 from cfviz.ui import cache, layout, link, pickers, progress, ranked
 from cfviz.ui.ranked import Card, Row
 from cfviz.ui.recommend_page import lineup, why

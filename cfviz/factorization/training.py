@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from cfviz.insight.corner import Corner, positives
+from cfviz.factorization.corner import Corner, positives
 from cfviz.models import Spec
 from cfviz.models.base import OnEpoch
 from cfviz.models.factors import FactorModel

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from cfviz.evaluation.lists import HEAD_SHARE
-from cfviz.evaluation.stress import Experiment, Outcome, list_length, some
+from cfviz.evaluation.list_metrics import HEAD_SHARE
+from cfviz.evaluation.stress.experiment import Experiment, Outcome, list_length, some
 from cfviz.models import Model
 from cfviz.ratings import Ratings
 

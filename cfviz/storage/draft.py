@@ -12,8 +12,8 @@ import pandas as pd
 from cfviz.errors import CfvizError
 from cfviz.io import edits
 from cfviz.io.window import find_window
-from cfviz.io.workspace import Workspace
 from cfviz.ratings import Axis, Ratings
+from cfviz.storage.workspace import Workspace
 
 NAMES = "user"  # the first column; the others are called by position, which no label can upset
 

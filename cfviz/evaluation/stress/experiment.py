@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from cfviz.errors import CfvizError
-from cfviz.evaluation.progress import Progress, checkpoint
-from cfviz.evaluation.runner import run, workers_for
-from cfviz.evaluation.tasks import Failure, Task
+from cfviz.execution.progress import Progress, checkpoint
+from cfviz.execution.runner import run, workers_for
+from cfviz.execution.tasks import Failure, Task
 from cfviz.models import Model, Spec
 from cfviz.ratings import Ratings
 

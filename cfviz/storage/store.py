@@ -13,11 +13,11 @@ import platformdirs
 from cachetools import LRUCache
 
 from cfviz.errors import CfvizError
-from cfviz.io import stored_format
 from cfviz.io.examples import EXAMPLES, load_example
 from cfviz.io.practice_matrix import practice_matrix, practice_number
-from cfviz.io.records import NotSaved, Record, Records
 from cfviz.ratings import Ratings
+from cfviz.storage import stored_format
+from cfviz.storage.records import NotSaved, Record, Records
 
 DEFAULT_QUOTA_MB = 2_000
 _KIND = "data set"

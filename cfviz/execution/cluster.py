@@ -10,8 +10,8 @@ from functools import partial
 from typing import Any
 
 from cfviz.errors import CfvizError
-from cfviz.evaluation.progress import Progress
-from cfviz.evaluation.tasks import Failure, Task, attempt, failure
+from cfviz.execution.progress import Progress
+from cfviz.execution.tasks import Failure, Task, attempt, failure
 
 CONNECT_SECONDS = 4
 NO_WORKER_SECONDS = 20

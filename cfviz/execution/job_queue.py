@@ -7,8 +7,8 @@ from collections.abc import Callable, Hashable
 from typing import Any, Literal
 
 from cfviz.errors import CfvizError
-from cfviz.evaluation.progress import Cancelled, Progress
-from cfviz.ui.cache import Bounded
+from cfviz.execution.bounded import Bounded
+from cfviz.execution.progress import Cancelled, Progress
 
 MOST_PER_VISITOR = 3  # unfinished in one lane, so that nobody can fill it
 KEPT_BYTES = 200_000_000

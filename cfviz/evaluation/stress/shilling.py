@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from cfviz.evaluation.attacks import Attack
-from cfviz.evaluation.stress import Experiment, Outcome, list_length, some
+from cfviz.evaluation.stress.attacks import Attack
+from cfviz.evaluation.stress.experiment import Experiment, Outcome, list_length, some
 from cfviz.models import Model, Spec
 from cfviz.models.knn import KNN
 from cfviz.ratings import Ratings

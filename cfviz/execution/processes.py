@@ -11,8 +11,8 @@ from typing import Any, Self
 
 from joblib.externals.loky import ProcessPoolExecutor
 
-from cfviz.evaluation.progress import listening
-from cfviz.evaluation.tasks import Failure, Task, attempt, failure
+from cfviz.execution.progress import listening
+from cfviz.execution.tasks import Failure, Task, attempt, failure
 
 _POLL_SECONDS = 0.1
 _line: Connection  # in a worker, its end of the pipe

@@ -8,9 +8,9 @@ import joblib
 
 from cfviz.compute import serial_blas
 from cfviz.errors import CfvizError
-from cfviz.evaluation.processes import Processes
-from cfviz.evaluation.progress import Cancelled, Progress, listening
-from cfviz.evaluation.tasks import Task, attempt
+from cfviz.execution.processes import Processes
+from cfviz.execution.progress import Cancelled, Progress, listening
+from cfviz.execution.tasks import Task, attempt
 
 _ROWS_IN_FLIGHT = 20_000_000  # each running task takes memory in proportion to its data
 
@@ -33,7 +33,7 @@ def run(
     if not tasks:
         return iter(())
     if scheduler is not None:
-        from cfviz.evaluation.cluster import run_on_cluster
+        from cfviz.execution.cluster import run_on_cluster
 
         return run_on_cluster(tasks, progress, scheduler)
     return _run_here(tasks, progress, min(workers or joblib.cpu_count(), len(tasks)))

@@ -7,7 +7,7 @@ from scipy.sparse.linalg import aslinearoperator, svds
 
 from cfviz.compute import serial_blas
 from cfviz.errors import CfvizError
-from cfviz.insight.corner import Corner
+from cfviz.factorization.corner import Corner
 from cfviz.ratings import Ratings
 
 FILLS = {

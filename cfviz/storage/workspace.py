@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from cfviz.io.examples import DEFAULT_EXAMPLE
-from cfviz.io.records import Record
-from cfviz.io.store import Store, Version, data_set_of
 from cfviz.ratings import Ratings
+from cfviz.storage.records import Record
+from cfviz.storage.store import Store, Version, data_set_of
 
 
 class Workspace:

@@ -9,12 +9,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cfviz.errors import CfvizError
-from cfviz.evaluation import lists
+from cfviz.evaluation import list_metrics
 from cfviz.evaluation.comparison import with_baselines
 from cfviz.evaluation.folds import Fold
 from cfviz.evaluation.metrics import BASELINE, DECIDING, METRICS
 from cfviz.evaluation.scoring import score
-from cfviz.evaluation.stress import MOST_USERS, Experiment, Outcome, list_length, listed, some
+from cfviz.evaluation.stress.experiment import (
+    MOST_USERS,
+    Experiment,
+    Outcome,
+    list_length,
+    listed,
+    some,
+)
 from cfviz.models import Model, Spec
 from cfviz.ratings import Ratings
 from cfviz.words import counted
@@ -73,12 +80,14 @@ class ColdStart(Experiment):
             # An item that a later level reveals would count as a miss, so no level may list it.
             top = model.top_n(users, length + most).items
             reserved = ratings.take((turns >= 0) & (turns < most)).by_user
-            barred = lists.shared(
+            barred = list_metrics.shared(
                 top, reserved.others[reserved.starts[users, None] + np.arange(most)]
             )
             order = np.argsort(barred, axis=1, kind="stable")[:, :length]
             hits = np.take_along_axis(fold.hits(top), order, axis=1)
-            figures["ndcg"] = lists.accuracy(hits, fold.relevant_counts, length)["ndcg"].mean()
+            figures["ndcg"] = list_metrics.accuracy(hits, fold.relevant_counts, length)[
+                "ndcg"
+            ].mean()
         return {name: figures[name] for name in ("ndcg", "rmse") if name in figures}
 
     def conclusions(self, outcome: Outcome, ratings: Ratings) -> dict[str, str]:

@@ -1,0 +1,1 @@
+"""Running work: tasks, threads, processes, Dask and the queue. No recommender is in it."""

@@ -1,0 +1,1 @@
+"""What the Factors page shows, worked out from fitted models."""

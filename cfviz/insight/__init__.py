@@ -1,1 +1,0 @@
-"""What the Factors and Recommend pages show, worked out from fitted models."""

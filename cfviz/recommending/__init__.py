@@ -1,0 +1,1 @@
+"""What the Recommend page shows, worked out from fitted models."""

@@ -1,0 +1,1 @@
+"""Data sets, their history and current version, rooms and saved comparisons."""
