@@ -12,6 +12,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from cfviz.errors import CfvizError
+from cfviz.io.reading.notes import quote
+
+SPACE = " \t\r\n\0\xa0\u2009\u200b\u202f\u3000\ufeff"  # trimmed from each cell
 BLANK, UNRATED, NUMBER, DATE, WORD = range(5)
 
 _PLAIN = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?$"
@@ -58,6 +62,21 @@ def classify(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     numbers[np.abs(numbers) > 1e100] = np.nan  # their squares must stay finite
     types[~np.isnan(numbers)] = NUMBER
     return types, numbers
+
+
+def read_cell(text: str, counts: bool = False) -> float | None:
+    """A typed or pasted cell, read as in a file: its number, or None if it says "unrated".
+
+    >>> [read_cell(text) for text in ("3,5", " ★★½", "n/a", "")], read_cell("1,200", counts=True)
+    ([3.5, 2.5, None, None], 1200.0)
+    """
+    text = text.strip(SPACE)
+    (kind,), (number,) = classify(pa.array([text], pa.large_string()))
+    if kind >= DATE:
+        raise CfvizError(f"{quote(text)} is not a number.")
+    if counts and re.fullmatch(r"[1-9]\d?\d?,\d\d\d", text):
+        return float(text.replace(",", ""))
+    return float(number) if kind == NUMBER else None
 
 
 def written_number(text: str) -> float:

@@ -14,7 +14,16 @@ import pyarrow.compute as pc
 
 from cfviz.errors import CfvizError
 from cfviz.io.reading import limits
-from cfviz.io.reading.cells import BLANK, DATE, NUMBER, WORD, classify, matches, numbered_apart
+from cfviz.io.reading.cells import (
+    BLANK,
+    DATE,
+    NUMBER,
+    SPACE,
+    WORD,
+    classify,
+    matches,
+    numbered_apart,
+)
 from cfviz.io.reading.notes import Notes, listing, quote
 
 # The marks of cfviz's own downloads: a workbook's zip comment, which is lost when a spreadsheet
@@ -25,7 +34,6 @@ NOT_TEXT = (
     "The file holds no ratings: it is not a workbook, Parquet, zip, gzip or text in UTF-8, UTF-16 "
     'or Windows-1252. Save it as "CSV UTF-8" or xlsx.'
 )
-_SPACE = " \t\r\n\0\xa0\u2009\u200b\u202f\u3000\ufeff"
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +59,7 @@ class Table:
         """Build from `cells`, which index the texts in `chunks` and run row after row."""
         texts = pa.chunked_array([[""], *chunks], pa.large_string())
         if not facts.get("literal"):
-            texts = pc.utf8_trim(texts, _SPACE)
+            texts = pc.utf8_trim(texts, SPACE)
         distinct = texts.dictionary_encode().combine_chunks()
         cells = distinct.indices.to_numpy()[1:][cells]
         width = int(widths.max(initial=0))
