@@ -18,25 +18,17 @@ BLANK = "rgba(128, 134, 142, 0.3)"  # unrated or undefined; no scale below has a
 SEQUENTIAL = ("#eaf4fb", "#bfdef3", "#8cc3e8", "#1a6fb3", "#0a3f73")
 DIVERGING = ("#b34700", "#f0a35c", "#fdf8ec", "#74b3de", "#0f5a9c")
 
-_MODEL_COLORS = {
-    "user-knn": BLUE,
-    "item-knn": SKY,
-    "svd": ORANGE,
-    "svdpp": RED,
-    "nmf": PINK,
-    "als": GREEN,
-    "bpr": VIOLET,
-    "ease": OLIVE,
-    "popular": GRAY,
-    "bias": "#a68a6d",
-    "random": "#6b7280",
-}
+_HUES = {"blue": BLUE, "sky": SKY, "orange": ORANGE, "red": RED, "pink": PINK, "green": GREEN}
+_HUES |= {"violet": VIOLET, "olive": OLIVE, "teal": "#0e7c86", "wine": "#b03a68"}
+_HUES |= {"gray": GRAY, "brown": "#a68a6d", "slate": "#6b7280"}  # for baselines
 
 
 def model_color(name: str) -> str:
-    """The same on every page. Surprise's version of a model shares its color."""
-    known = _MODEL_COLORS.get(name.removeprefix("surprise-"))
-    return known or PALETTE[zlib.crc32(name.encode()) % len(PALETTE)]
+    """The same on every page: the hue that the model declares, or else one picked by its name."""
+    from cfviz.models import MODELS  # a slow import that a chart of the data does not need
+
+    declared = _HUES.get(MODELS[name].color) if name in MODELS else None
+    return declared or PALETTE[zlib.crc32(name.encode()) % len(PALETTE)]
 
 
 def plain(text: object, limit: int = 200) -> str:

@@ -1,6 +1,9 @@
 """Recommenders, and the specs that name them."""
 
-from cfviz.models.base import Explanation, Model, Prediction, Scores, Term, TopN
+from cfviz.models.answers import Explanation, Intervals, Prediction, Scores, Term, TopN
+from cfviz.models.base import Model
+from cfviz.models.factors import FactorModel
+from cfviz.models.lineup import default_baselines, default_lineup
 from cfviz.models.registry import BASELINES, MODELS, SEVEN, register
 from cfviz.models.settings import Settings, setting
 from cfviz.models.spec import Spec, fit
@@ -11,6 +14,8 @@ __all__ = [
     "MODELS",
     "SEVEN",
     "Explanation",
+    "FactorModel",
+    "Intervals",
     "Model",
     "Prediction",
     "Scores",
@@ -19,6 +24,8 @@ __all__ = [
     "SurpriseModel",
     "Term",
     "TopN",
+    "default_baselines",
+    "default_lineup",
     "fit",
     "register",
     "setting",

@@ -7,14 +7,14 @@ from implicit.cpu.als import AlternatingLeastSquares
 from implicit.recommender_base import ModelFitError
 
 from cfviz.models.base import OnEpoch
-from cfviz.models.factors import FactorModel, chance_strength, diverged, epochs_setting
+from cfviz.models.factors import FactorModel, UpdateRule, chance_strength, diverged, epochs_setting
 from cfviz.models.settings import Settings, setting
 from cfviz.ratings import Ratings
 
 
 @dataclass(frozen=True)
 class ALSSettings(Settings):
-    factors: int | None = setting(
+    factors: int = setting(
         None,
         "How many numbers describe each user and item. Auto is two for every five ratings that "
         "the average user has, from 2 to 32.",
@@ -22,7 +22,7 @@ class ALSSettings(Settings):
         tune=(2, 96),
     )
     epochs: int = epochs_setting(10)
-    regularization: float | None = setting(
+    regularization: float = setting(
         None,
         "The penalty on large factors. Auto grows with the factors and the ratings.",
         (1e-6, 1e6),
@@ -37,7 +37,7 @@ class ALSSettings(Settings):
     )
 
 
-class ALS(FactorModel):
+class ALS(FactorModel[ALSSettings]):
     """Minimizes Σ c(u, i) (rated(u, i) − p_u · q_i)² + λ (Σ |p_u|² + Σ |q_i|²), over every cell"""
 
     name = "als"
@@ -45,6 +45,22 @@ class ALS(FactorModel):
     about = "Factors that tell rated cells from blank ones, trusting high ratings more."
     settings_type = ALSSettings
     predicts_ratings = False
+    color = "green"
+    folds_in = True
+    trains_in_epochs = True
+    random_start = True
+    blank_target = 0.0
+
+    @property
+    def update_rule(self) -> UpdateRule:
+        return "solve"
+
+    def _fit_cost(self, ratings: Ratings) -> float:
+        settings = self.settings_for(ratings)
+        solves = (ratings.n_users + ratings.n_items) * (1000 + 2 * settings.factors**2)
+        return settings.epochs * (
+            2e-4 + (len(ratings) * (60 + 2 * settings.factors) + solves) * 1e-9
+        )
 
     def automatic(self, ratings: Ratings) -> dict[str, float]:
         factors = self.given_settings.factors or round(

@@ -5,8 +5,8 @@ from __future__ import annotations
 import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Any, ClassVar, NamedTuple, Self
+from dataclasses import replace
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -14,76 +14,69 @@ from numpy.typing import ArrayLike
 
 from cfviz.compute import blocks, serial_blas
 from cfviz.errors import CfvizError
+from cfviz.models.answers import Explanation, Intervals, Prediction, ScoreKind, Scores, Term, TopN
 from cfviz.models.settings import Settings
 from cfviz.ratings import Axis, Ratings
 from cfviz.similarity.kernels import best_per_row
 
 # Called with the number of epochs done and the model as it then stands. It may raise, to cancel.
 OnEpoch = Callable[[int, Any], None]
+SettingsT = TypeVar("SettingsT", bound=Settings)
 
 
-class Scores(NamedTuple):
-    values: np.ndarray  # not clipped
-    fallback: np.ndarray  # true where the model had nothing to go on
+class Model(ABC, Generic[SettingsT]):
+    """A recommender. Callers go by what it declares below, never by its class or its name.
 
+    `predict`, `explain` and `recommend` take labels. The other methods take indices into the
+    training data, in which some users and items may have no rating.
+    """
 
-class TopN(NamedTuple):
-    """One row per user, best first, with -1 and NaN after the end of a short list."""
-
-    items: np.ndarray
-    scores: np.ndarray
-    fallback: np.ndarray  # true for users who got the popular items, scored by their counts
-
-
-class Term(NamedTuple):
-    label: str
-    value: float
-    source: tuple[Axis, int] | None = None  # the user or item that it comes from, if one does
-
-
-@dataclass(frozen=True)
-class Prediction:
-    user: str
-    item: str
-    score: float  # for a model that predicts ratings, the prediction before clipping
-    prediction: float | None  # None from a model that only ranks, and on implicit data
-    fallback: str | None  # the reason, if the model had nothing to go on
-
-
-@dataclass(frozen=True)
-class Explanation(Prediction):
-    terms: tuple[Term, ...]  # they add up to the score
-
-
-class Model(ABC):
-    """Indices are those of the training data, in which some labels may have no rating."""
-
-    name: ClassVar[str]
+    name: ClassVar[str]  # in a spec
     title: ClassVar[str]
     about: ClassVar[str] = ""
-    settings_type: ClassVar[Any] = Settings
+    color: ClassVar[str] = ""  # a hue of the charts' palette; if blank, the name picks one
+    settings_type: ClassVar[type[Any]] = Settings
 
+    # What it can do
     predicts_ratings: ClassVar[bool] = True
-    personalized: ClassVar[bool] = True
-    explains: ClassVar[bool] = False
-    folds_in: ClassVar[bool] = False
-    relates_items: ClassVar[bool] = False
+    explains: ClassVar[bool] = False  # `explain` and `explain_rank`
+    folds_in: ClassVar[bool] = False  # `fold_in`
+    relates_items: ClassVar[bool] = False  # `similar_items`, and `likeness` names the measure
+    gives_intervals: ClassVar[bool] = False  # `intervals` and `chance_of_like`
+
+    # How it works
+    personalized: ClassVar[bool] = True  # if not, everyone's items are in the same order
+    has_factors: ClassVar[bool] = False  # all that FactorModel has
+    trains_in_epochs: ClassVar[bool] = False  # it has `epochs`, and can score after each
+    random_start: ClassVar[bool] = False  # another seed gives other scores
+    neighbor_axis: ClassVar[Axis | None] = None  # whose neighbors it seeks, with all that KNN has
+    walkthrough: ClassVar[str | None] = None  # the kind of working that shows it by hand
     holds_gil: ClassVar[bool] = False  # if so it is run in a process of its own
+
+    # What it is for
+    is_baseline: ClassVar[bool] = False  # there to be beaten
+    knows_nothing: ClassVar[bool] = False  # of any user or item: if it wins, there is no signal
+    suits_implicit: ClassVar[bool] = True  # if not it still runs, but is no default there
 
     train: Ratings
 
-    def __init__(self, settings: Settings | None = None, seed: int = 0) -> None:
+    def __init__(self, settings: SettingsT | None = None, seed: int = 0) -> None:
         if not 0 <= seed < 2**32:
             raise CfvizError(f"A seed is a whole number from 0 to {2**32 - 1}, not {seed}.")
-        self.given_settings: Any = settings or self.settings_type()
-        self.settings: Any = self.given_settings  # once fitted, with every auto worked out
+        self.given_settings: SettingsT = settings or self.settings_type()
+        self.settings = self.given_settings  # once fitted, with every auto worked out
         self.seed = seed
+
+    @classmethod
+    def suits(cls, ratings: Ratings) -> bool:
+        """Whether it is worth offering for this data."""
+        return cls.suits_implicit or not ratings.implicit
 
     def automatic(self, ratings: Ratings) -> dict[str, Any]:
         """The values, for this data, of the settings whose default is None."""
         return {}
 
-    def settings_for(self, ratings: Ratings) -> Any:
+    def settings_for(self, ratings: Ratings) -> SettingsT:
         """The given settings, with every auto worked out."""
         given, automatic = self.given_settings, self.automatic(ratings)
         return replace(given, **{k: v for k, v in automatic.items() if getattr(given, k) is None})
@@ -93,7 +86,18 @@ class Model(ABC):
         if len(ratings) == 0:
             raise CfvizError("There are no ratings to learn from yet.")
 
+    def cost(self, ratings: Ratings) -> float:
+        """Roughly how many seconds one core needs to fit this data and make every user's list."""
+        return 0.002 + self._fit_cost(ratings) + 3e-9 * ratings.n_users * ratings.n_items
+
+    def _fit_cost(self, ratings: Ratings) -> float:
+        return len(ratings) * (1e-4 if self.holds_gil else 1e-7 if self.is_baseline else 2e-6)
+
     def fit(self, train: Ratings, on_epoch: OnEpoch | None = None) -> Self:
+        """Learn from `train`, and return this model. Data that it cannot fit is a CfvizError.
+
+        `on_epoch(epochs_done, model)` is called after each epoch, and may raise to stop the fit.
+        """
         self.check(train)
         self.train, self.settings = train, self.settings_for(train)
         with serial_blas():
@@ -101,7 +105,8 @@ class Model(ABC):
         return self
 
     @abstractmethod
-    def _fit(self, on_epoch: OnEpoch) -> None: ...
+    def _fit(self, on_epoch: OnEpoch) -> None:
+        """Learn from `self.train`, with `self.settings` and `self.seed`."""
 
     @abstractmethod
     def score_pairs(self, users: np.ndarray, items: np.ndarray) -> Scores:
@@ -110,6 +115,27 @@ class Model(ABC):
     @abstractmethod
     def score_block(self, users: np.ndarray) -> np.ndarray:
         """A new array of these users × all items to rank by; NaN for what is not to be listed."""
+
+    @property
+    def score_kind(self) -> ScoreKind:
+        """What the scores in a fitted model's lists are."""
+        return "predicted rating" if self._rates else "ranking score"
+
+    @property
+    def _rates(self) -> bool:
+        return self.predicts_ratings and not self.train.implicit
+
+    def support(self, user: int, item: int) -> int | None:
+        """How many neighbors the item's score in the user's list rests on, if it uses any."""
+        return None
+
+    def intervals(self, users: np.ndarray, items: np.ndarray) -> Intervals:
+        """For each pair, the range that holds its rating with a chance of 80%."""
+        raise CfvizError(f"{self.title} does not say how sure it is.")
+
+    def chance_of_like(self, users: np.ndarray) -> np.ndarray:
+        """These users × all items: the chance of a rating in the top quarter of the scale."""
+        raise CfvizError(f"{self.title} does not say how sure it is.")
 
     def _terms(self, user: int, item: int) -> list[Term]:
         raise CfvizError(f"{self.title} does not explain its scores.")
@@ -135,6 +161,11 @@ class Model(ABC):
     def _fold_in(self, fitted: Self) -> None:
         """Take in the last user of `train`, without changing arrays shared with `fitted`."""
         raise NotImplementedError
+
+    @property
+    def likeness(self) -> str:
+        """What `item_similarities` measures, as a heading."""
+        return "Similarity"
 
     def item_similarities(self, item: int) -> np.ndarray:
         """A new array of how like this item each one is; NaN where the model cannot say."""
@@ -192,18 +223,21 @@ class Model(ABC):
         return top
 
     def predict(self, user: str, item: str) -> Prediction:
+        """One pair's predicted rating, clipped to the scale, with the score behind it."""
         u, i = self.train.index("user", user), self.train.index("item", item)
         scores = self.score_pairs(np.array([u], np.int32), np.array([i], np.int32))
         return self._prediction(u, i, float(scores.values[0]), bool(scores.fallback[0]))
 
     def _prediction(self, user: int, item: int, score: float, fell_back: bool) -> Prediction:
         train = self.train
-        rates = self.predicts_ratings and not train.implicit
-        prediction = float(train.scale.clip(score)) if rates else None
+        prediction = float(train.scale.clip(score)) if self._rates else None
         reason = self._fallback_reason(user, item) if fell_back else None
-        return Prediction(
-            train.user_labels[user], train.item_labels[item], score, prediction, reason
-        )
+        interval = None
+        if self.gives_intervals and self._rates:
+            low, high = self.intervals(np.array([user], np.int32), np.array([item], np.int32))
+            interval = float(low[0]), float(high[0])
+        labels = train.user_labels[user], train.item_labels[item]
+        return Prediction(*labels, score, prediction, reason, interval=interval)
 
     def explain(self, user: str, item: str) -> Explanation:
         """The prediction, with terms that add up to its score."""

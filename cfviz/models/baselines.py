@@ -6,20 +6,27 @@ from typing import Self
 import numpy as np
 
 from cfviz.biases import fit_biases
-from cfviz.models.base import Model, OnEpoch, Scores, Term
+from cfviz.models.answers import ScoreKind, Scores, Term
+from cfviz.models.base import Model, OnEpoch
 from cfviz.models.settings import Settings, setting
 
 
-class Popular(Model):
+class Popular(Model[Settings]):
     """score(u, i) = the number of ratings of i"""
 
     name = "popular"
     title = "Most popular"
     about = "The items with the most ratings, the same for everyone."
+    color = "gray"
+    is_baseline = True
     predicts_ratings = False
     personalized = False
     explains = True
     folds_in = True
+
+    @property
+    def score_kind(self) -> ScoreKind:
+        return "popularity"
 
     def _fit(self, on_epoch: OnEpoch) -> None:
         self.counts = self.train.counts("item").astype(float)
@@ -37,6 +44,36 @@ class Popular(Model):
         return [Term("Number of ratings", float(self.counts[item]))]
 
 
+class Mean(Model[Settings]):
+    """r̂(u, i) = μ. Its lists are all ties, and so go by popularity."""
+
+    name = "mean"
+    title = "Global mean"
+    about = "The mean of all the ratings, guessed for everyone and everything."
+    color = "slate"
+    is_baseline = True
+    knows_nothing = True
+    suits_implicit = False
+    personalized = False
+    explains = True
+    folds_in = True
+
+    def _fit(self, on_epoch: OnEpoch) -> None:
+        self.mean = self.train.mean
+
+    def _fold_in(self, fitted: Self) -> None:
+        """There is nothing to learn about a user."""
+
+    def score_pairs(self, users: np.ndarray, items: np.ndarray) -> Scores:
+        return Scores(np.full(len(users), self.mean), np.zeros(len(users), bool))
+
+    def score_block(self, users: np.ndarray) -> np.ndarray:
+        return np.full((len(users), self.train.n_items), self.mean)
+
+    def _terms(self, user: int, item: int) -> list[Term]:
+        return [Term("Global mean", self.mean, base=True)]
+
+
 @dataclass(frozen=True)
 class BiasSettings(Settings):
     user_penalty: float = setting(
@@ -47,13 +84,16 @@ class BiasSettings(Settings):
     )
 
 
-class Bias(Model):
+class Bias(Model[BiasSettings]):
     """r̂(u, i) = μ + b_u + b_i"""
 
     name = "bias"
     title = "Biases"
     about = "The overall mean, plus how generous the user is and how well liked the item is."
+    color = "brown"
     settings_type = BiasSettings
+    is_baseline = True
+    suits_implicit = False
     personalized = False
     explains = True
     folds_in = True
@@ -75,18 +115,22 @@ class Bias(Model):
 
     def _terms(self, user: int, item: int) -> list[Term]:
         return [
-            Term("Global mean", self.biases.mean),
+            Term("Global mean", self.biases.mean, base=True),
             Term("User bias", float(self.biases.user[user])),
             Term("Item bias", float(self.biases.item[item])),
         ]
 
 
-class Random(Model):
+class Random(Model[Settings]):
     """r̂(u, i) is uniform over the scale, and fixed by the seed and the pair"""
 
     name = "random"
     title = "Random"
     about = "A rating drawn evenly from the scale: what knowing nothing scores."
+    color = "slate"
+    is_baseline = True
+    knows_nothing = True
+    random_start = True
     personalized = False
 
     def _fit(self, on_epoch: OnEpoch) -> None:

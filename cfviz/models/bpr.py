@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from implicit.cpu.bpr import BayesianPersonalizedRanking
 
-from cfviz.models.base import OnEpoch, Term
+from cfviz.models.answers import Term
+from cfviz.models.base import OnEpoch
 from cfviz.models.factors import (
     FactorModel,
+    UpdateRule,
     diverged,
     factors_setting,
     penalty_setting,
@@ -23,7 +25,7 @@ _MOST_RIVALS = 1000  # other items that a folded-in user's likes are set against
 @dataclass(frozen=True)
 class BPRSettings(Settings):
     factors: int = factors_setting(63, tune=(15, 127))
-    epochs: int | None = setting(
+    epochs: int = setting(
         None,
         "How many passes are made over the data. Auto is 30, or up to 300 on small data.",
         (1, 10_000),
@@ -41,7 +43,7 @@ class BPRSettings(Settings):
     )
 
 
-class BPR(FactorModel):
+class BPR(FactorModel[BPRSettings]):
     """Maximizes Σ log σ(x(u, i) − x(u, j)) over liked i and other j, with x = b_i + p_u · q_i
 
     The score is x(u, i) + popularity × log(1 + likes of i).
@@ -52,8 +54,21 @@ class BPR(FactorModel):
     about = "Factors that put each liked item above the others, with popularity added back."
     settings_type = BPRSettings
     predicts_ratings = False
+    color = "violet"
+    folds_in = True
+    trains_in_epochs = True
+    random_start = True
+    orders_pairs = True
 
     popularity_bias: np.ndarray  # the part of item_bias that is not learned
+
+    @property
+    def update_rule(self) -> UpdateRule:
+        return "triple"
+
+    def _fit_cost(self, ratings: Ratings) -> float:
+        settings = self.settings_for(ratings)
+        return settings.epochs * (2e-4 + len(ratings) * (50 + settings.factors) * 1e-9)
 
     def automatic(self, ratings: Ratings) -> dict[str, int]:
         # An epoch takes one step per like, and the factors need some thousands of steps.
@@ -61,6 +76,9 @@ class BPR(FactorModel):
 
     def likes(self, ratings: Ratings) -> Ratings:
         return ratings.take(ratings.liked()) if self.settings.liked_only else ratings
+
+    def positives(self, ratings: Ratings) -> Ratings:
+        return self.likes(ratings)
 
     def _fit(self, on_epoch: OnEpoch) -> None:
         settings, likes = self.settings, self.likes(self.train)

@@ -6,7 +6,8 @@ from typing import Self
 import numpy as np
 
 from cfviz.compute import blocks, require_memory
-from cfviz.models.base import Model, OnEpoch, Scores, Term
+from cfviz.models.answers import Scores, Term
+from cfviz.models.base import Model, OnEpoch
 from cfviz.models.factors import chance_strength
 from cfviz.models.settings import Settings, setting
 from cfviz.ratings import Ratings
@@ -14,7 +15,7 @@ from cfviz.ratings import Ratings
 
 @dataclass(frozen=True)
 class EASESettings(Settings):
-    regularization: float | None = setting(
+    regularization: float = setting(
         None,
         "The penalty on large weights. Auto grows with the ratings per user and per item.",
         (1e-3, 1e8),
@@ -28,7 +29,7 @@ class EASESettings(Settings):
     )
 
 
-class EASE(Model):
+class EASE(Model[EASESettings]):
     """score = X B, where B = I − P / diag(P) and P = (XᵀX + λ I)⁻¹
 
     With fewer users than items the smaller X Xᵀ + λ I is inverted, since X P = (X Xᵀ + λ I)⁻¹ X.
@@ -38,6 +39,7 @@ class EASE(Model):
     title = "EASE"
     about = "A learned weight from every item to every other, summed over what the user rated."
     settings_type = EASESettings
+    color = "olive"
     predicts_ratings = False
     explains = True
     folds_in = True
@@ -51,6 +53,10 @@ class EASE(Model):
         super().check(ratings)
         size = min(ratings.n_users, ratings.n_items, self.settings.max_items)
         require_memory(size**2 * 8 * 4, f"EASE with max_items={self.settings.max_items}")
+
+    def _fit_cost(self, ratings: Ratings) -> float:
+        size = min(ratings.n_users, ratings.n_items, self.settings.max_items)
+        return 5e-11 * size**3 + 1e-9 * size * len(ratings)
 
     def _fit(self, on_epoch: OnEpoch) -> None:
         train, penalty, limit = self.train, self.settings.regularization, self.settings.max_items
@@ -78,6 +84,10 @@ class EASE(Model):
 
     def _fold_in(self, fitted: Self) -> None:
         self._rated = self.train.sparse(self.train.strengths)[:, self.items]
+
+    @property
+    def likeness(self) -> str:
+        return "Weight"
 
     def item_similarities(self, item: int) -> np.ndarray:
         """The weight from each item to this one."""

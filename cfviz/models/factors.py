@@ -1,16 +1,19 @@
 """What the factor models share: a score that is a few biases plus a dot product."""
 
-from abc import abstractmethod
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 
 from cfviz.compute import kernel, require_memory
 from cfviz.errors import CfvizError
-from cfviz.models.base import Model, Scores, Term
+from cfviz.lazy import cached_property
+from cfviz.models.answers import Scores, Term
+from cfviz.models.base import Model, SettingsT
 from cfviz.models.settings import setting, write
 from cfviz.ratings import Axis, Ratings
 from cfviz.scale import Scale
+
+UpdateRule = Literal["descent", "scaling", "solve", "triple"]
 
 
 class Units(NamedTuple):
@@ -56,25 +59,51 @@ def penalty_setting(default: float, tune: tuple[float, float]) -> Any:
     return setting(default, about, (0.0, 1e6), tune=tune)
 
 
-class FactorModel(Model):
-    """score(u, i) = μ + b_u + b_i + p_u · q_i, in training units; all 0 for the unseen."""
+class FactorModel(Model[SettingsT]):
+    """score(u, i) = μ + b_u + b_i + p_u · q_i, in training units; all 0 for the unseen.
 
+    `_fit` has only to set `user_factors` and `item_factors`, with a row for every index.
+    """
+
+    has_factors = True
     explains = True
-    folds_in = True
     relates_items = True
+
+    has_topics: ClassVar[bool] = False  # no factor is negative, so each has one end only
+    orders_pairs: ClassVar[bool] = False  # it learns an order, and so has no value to miss
+    blank_target: ClassVar[float] = np.nan  # what it fits an unrated cell to, if anything
 
     units = Units()
     mean = 0.0
-    user_bias: np.ndarray
-    item_bias: np.ndarray
     user_factors: np.ndarray
     item_factors: np.ndarray
 
+    @cached_property
+    def user_bias(self) -> np.ndarray:
+        return np.zeros(self.train.n_users)
+
+    @cached_property
+    def item_bias(self) -> np.ndarray:
+        return np.zeros(self.train.n_items)
+
+    @property
+    def update_rule(self) -> UpdateRule | None:
+        """Which of the steps that can be worked by hand it trains by, if any."""
+        return None
+
+    def positives(self, ratings: Ratings) -> Ratings:
+        """The rows that it tries to put first, if it only ranks."""
+        return ratings
+
+    def overfitting(self, ratings: Ratings) -> dict[str, Any]:
+        """Settings under which it learns this data by heart, if it has such."""
+        return {}
+
     def check(self, ratings: Ratings) -> None:
         super().check(ratings)
-        factors = self.settings_for(ratings).factors
-        cells = (ratings.n_users + ratings.n_items) * factors
-        require_memory(cells * 8 * 2, f"{self.title} with {factors} factors")
+        if factors := getattr(self.given_settings, "factors", None):
+            cells = (ratings.n_users + ratings.n_items) * factors
+            require_memory(cells * 8 * 2, f"{self.title} with {factors} factors")
 
     @property
     def user_vectors(self) -> np.ndarray:
@@ -95,11 +124,21 @@ class FactorModel(Model):
 
     def _terms(self, user: int, item: int) -> list[Term]:
         products = self.units.stretch * self.user_factors[user] * self.item_factors[item]
-        factors = [Term(f"Factor {f}", float(value)) for f, value in enumerate(products, 1)]
+        factors = [
+            Term(f"Factor {f + 1}", one, factor=f) for f, one in enumerate(products.tolist())
+        ]
         return [*self._bias_terms(user, item), *factors]
 
     def _bias_terms(self, user: int, item: int) -> list[Term]:
-        return []
+        """The terms besides the factors'. Those that the model does not use are left out."""
+        stretch, start = self.units.stretch, self.units.to_ratings(self.mean)
+        terms = [Term("Global mean", float(start), base=True)] if start or self.mean else []
+        sides = ("User bias", self.user_bias, user), ("Item bias", self.item_bias, item)
+        return terms + [Term(name, float(stretch * b[at])) for name, b, at in sides if b.any()]
+
+    @property
+    def likeness(self) -> str:
+        return "Cosine of factors"
 
     def item_similarities(self, item: int) -> np.ndarray:
         """The cosine between the items' factors."""
@@ -109,13 +148,14 @@ class FactorModel(Model):
 
     def _fold_in(self, fitted: Self) -> None:
         rated = self.train.take(self.train.users == self.train.n_users - 1)
-        bias, factors = self.fit_user(rated) if len(rated) else (0, np.zeros(self.settings.factors))
-        self.user_bias = np.append(self.user_bias, bias)
+        blank = 0, np.zeros(self.item_factors.shape[1])
+        bias, factors = self.fit_user(rated) if len(rated) else blank
+        self.user_bias = np.append(fitted.user_bias, bias)
         self.user_factors = np.vstack([self.user_factors, factors])
 
-    @abstractmethod
     def fit_user(self, rated: Ratings) -> tuple[float, np.ndarray]:
         """The bias and the factors that best suit one user's ratings, with the items fixed."""
+        raise NotImplementedError
 
     def _start_biases(self) -> None:
         self.user_bias, self.item_bias = np.zeros(self.train.n_users), np.zeros(self.train.n_items)
@@ -126,8 +166,8 @@ class FactorModel(Model):
         placed[self.train.first_seen(axis)] = drawn
         return placed
 
-    def _shape(self, axis: Axis) -> tuple[int, int]:
-        return int(np.count_nonzero(self.train.counts(axis))), self.settings.factors
+    def _shape(self, axis: Axis, factors: int) -> tuple[int, int]:
+        return int(np.count_nonzero(self.train.counts(axis))), factors
 
 
 def chance_strength(ratings: Ratings) -> float:

@@ -13,7 +13,8 @@ from scipy.sparse import csr_matrix
 from cfviz.biases import fit_biases
 from cfviz.compute import require_memory
 from cfviz.lazy import cached_property
-from cfviz.models.base import Explanation, Model, OnEpoch, Scores, Term
+from cfviz.models.answers import Explanation, ScoreKind, Scores, Term
+from cfviz.models.base import Model, OnEpoch
 from cfviz.models.settings import AUTO, Settings, setting
 from cfviz.ratings import Axis, Ratings, other_axis
 from cfviz.similarity import MEASURES, Similarity, kernels
@@ -88,7 +89,7 @@ class KNNExplanation(Explanation):
         return self.candidates[self.candidates["status"] == USED]
 
 
-class KNN(Model):
+class KNN(Model[KNNSettings]):
     """r̂(u, i) = mean(u) + Σ sim(u, v) (r(v, i) − mean(v)) / Σ |sim(u, v)|
 
     That is the mean-centered predictor for users, over the k users v most like u who rated i.
@@ -98,6 +99,7 @@ class KNN(Model):
 
     axis: ClassVar[Axis]
     settings_type = KNNSettings
+    walkthrough = "neighbors"
     explains = True
     folds_in = True
 
@@ -105,6 +107,10 @@ class KNN(Model):
         super().check(ratings)
         size, k = len(ratings.labels(self.axis)), self.settings.k
         require_memory(size * min(k, size) * 32, f"{self.title} with k={k}")
+
+    def _fit_cost(self, ratings: Ratings) -> float:
+        overlaps = np.sum(ratings.counts(other_axis(self.axis)).astype(float) ** 2)
+        return 8e-9 * overlaps + 1e-8 * len(ratings.labels(self.axis)) ** 2
 
     def _fit(self, on_epoch: OnEpoch) -> None:
         train, predictor = self.train, self.settings.predictor
@@ -157,6 +163,14 @@ class KNN(Model):
         return f"There is no usable neighbor, so this is {whose} mean."
 
     # Lists
+
+    @property
+    def score_kind(self) -> ScoreKind:
+        return "votes" if self.settings.rank_by == "votes" else super().score_kind
+
+    @property
+    def likeness(self) -> str:
+        return self.list_similarity.measure.title
 
     def score_block(self, users: np.ndarray) -> np.ndarray:
         if self.settings.rank_by == "votes":
@@ -251,7 +265,7 @@ class KNN(Model):
         terms = self._terms_from(axis, used["index"].to_numpy(), used["contribution"].to_numpy())
         if alone or self.settings.predictor not in ("average", "weighted"):
             label = "Baseline" if self._biases and not alone else f"{axis.title()} mean"
-            terms.insert(0, Term(label, base))
+            terms.insert(0, Term(label, base, base=True))
         score = base if alone else base + spread * float(average[0])
         prediction = vars(self._prediction(u, i, score, alone))
         return KNNExplanation(
@@ -314,14 +328,16 @@ class UserKNN(KNN):
     name = "user-knn"
     title = "User KNN"
     about = "What the most similar users thought of the item."
-    axis = "user"
+    color = "blue"
+    axis = neighbor_axis = "user"
 
 
 class ItemKNN(KNN):
     name = "item-knn"
     title = "Item KNN"
     about = "What the user thought of the most similar items."
-    axis = "item"
+    color = "sky"
+    axis = neighbor_axis = "item"
     relates_items = True
 
     def _fold_in(self, fitted: Self) -> None:

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from cfviz.compute import kernel
-from cfviz.models.base import OnEpoch, Scores, Term
+from cfviz.models.answers import Scores, Term
+from cfviz.models.base import OnEpoch
 from cfviz.models.factors import (
     FactorModel,
     Units,
+    UpdateRule,
     diverged,
     epochs_setting,
     factors_setting,
@@ -26,20 +28,38 @@ class NMFSettings(Settings):
     regularization: float = penalty_setting(0.06, tune=(0.04, 0.25))
 
 
-class NMF(FactorModel):
+class NMF(FactorModel[NMFSettings]):
     """r̂(u, i) = p_u · q_i with no negative factor, and the overall mean for the unseen"""
 
     name = "nmf"
     title = "NMF"
     about = "A product of factors that are never negative, so each reads as a topic."
     settings_type = NMFSettings
+    color = "pink"
+    folds_in = True
+    trains_in_epochs = True
+    random_start = True
+    suits_implicit = False
+    has_topics = True
+
+    @property
+    def update_rule(self) -> UpdateRule:
+        return "scaling"
+
+    def _fit_cost(self, ratings: Ratings) -> float:
+        settings = self.settings_for(ratings)
+        return settings.epochs * (2e-5 + len(ratings) * (10 + 1.3 * settings.factors) * 1e-9)
 
     def _fit(self, on_epoch: OnEpoch) -> None:
         self.units = Units.of(self.train)
         self._start_biases()
         random = np.random.RandomState(self.seed)
-        self.user_factors = self._place("user", random.uniform(0, 1, self._shape("user")))
-        self.item_factors = self._place("item", random.uniform(0, 1, self._shape("item")))
+        self.user_factors = self._place(
+            "user", random.uniform(0, 1, self._shape("user", self.settings.factors))
+        )
+        self.item_factors = self._place(
+            "item", random.uniform(0, 1, self._shape("item", self.settings.factors))
+        )
         by_user, by_item = self.train.by_user, self.train.by_item
         user_lists = by_user.starts, by_user.others, self.units.to_training(by_user.values)
         item_lists = by_item.starts, by_item.others, self.units.to_training(by_item.values)
@@ -65,7 +85,7 @@ class NMF(FactorModel):
 
     def _terms(self, user: int, item: int) -> list[Term]:
         if self.unseen(np.array(user), np.array(item)):
-            return [Term("Global mean", self.train.mean)]
+            return [Term("Global mean", self.train.mean, base=True)]
         return super()._terms(user, item)
 
     def _bias_terms(self, user: int, item: int) -> list[Term]:

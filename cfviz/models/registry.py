@@ -1,5 +1,7 @@
 """The models that can be named in a spec."""
 
+from typing import TypeVar
+
 from cfviz.models import als, baselines, bpr, ease, knn, nmf, surprise_models, svd
 from cfviz.models.base import Model
 
@@ -16,6 +18,7 @@ MODELS: dict[str, type[Model]] = {
         ease.EASE,
         baselines.Popular,
         baselines.Bias,
+        baselines.Mean,
         baselines.Random,
         surprise_models.SurpriseSVD,
         surprise_models.SurpriseSVDpp,
@@ -30,7 +33,10 @@ SEVEN = ("user-knn", "item-knn", "svd", "svdpp", "nmf", "als", "bpr")
 BASELINES = ("popular", "bias")
 
 
-def register(model: type[Model]) -> type[Model]:
+ModelT = TypeVar("ModelT", bound=Model)
+
+
+def register(model: type[ModelT]) -> type[ModelT]:
     """Make a model of your own known by its name. It can be used as a class decorator."""
     MODELS[model.name] = model
     return model

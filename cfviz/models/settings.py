@@ -60,7 +60,11 @@ def setting(
     choices: tuple[str, ...] = (),
     tune: tuple[Any, ...] = (),
 ) -> Any:
-    """Declare a field of Settings. Its type is its default's, or its limits' if that is None."""
+    """Declare a field of Settings. Its type is its default's, or its limits' if that is None.
+
+    None is auto, which `Model.automatic` works out. Annotate the field with the type that it then
+    has, since a fitted model's settings hold no None.
+    """
     kind = type(limits[1] if default is None else default)
     described = Setting(default, help, kind, limits, choices, tune)
     return field(default=default, metadata={"setting": described})

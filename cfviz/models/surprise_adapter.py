@@ -6,12 +6,13 @@ from typing import Any, ClassVar
 import numpy as np
 
 from cfviz.errors import CfvizError
-from cfviz.models.base import Model, OnEpoch, Scores
+from cfviz.models.answers import Scores
+from cfviz.models.base import Model, OnEpoch, SettingsT
 from cfviz.models.factors import Units, diverged, fits_training_data
 from cfviz.ratings import Ratings
 
 
-class SurpriseModel(Model):
+class SurpriseModel(Model[SettingsT]):
     """Subclass this with a name, a title and `build`."""
 
     holds_gil = True

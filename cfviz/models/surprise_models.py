@@ -15,7 +15,7 @@ from cfviz.models.nmf import NMFSettings
 from cfviz.models.settings import Settings, setting
 from cfviz.models.surprise_adapter import SurpriseModel
 from cfviz.models.svd import SVDppSettings, SVDSettings
-from cfviz.ratings import Ratings
+from cfviz.ratings import Axis, Ratings
 from cfviz.similarity import kernels
 from cfviz.similarity.similarity import lists
 
@@ -34,11 +34,14 @@ def _surprise() -> Any:
     return surprise
 
 
-class SurpriseSVD(SurpriseModel):
+class SurpriseSVD(SurpriseModel[SVDSettings]):
     name = "surprise-svd"
     title = "Surprise SVD"
     about = "Surprise's own SVD."
     settings_type = SVDSettings
+    color = "orange"
+    random_start = True
+    suits_implicit = False
     algorithm_name = "SVD"
 
     def build(self) -> Any:
@@ -68,6 +71,7 @@ class SurpriseSVDpp(SurpriseSVD):
     title = "Surprise SVD++"
     about = "Surprise's own SVD++, which is slow."
     settings_type = SVDppSettings
+    color = "red"
     algorithm_name = "SVDpp"
 
     def user_vectors(self, users: np.ndarray) -> np.ndarray:
@@ -76,11 +80,14 @@ class SurpriseSVDpp(SurpriseSVD):
         return self.algorithm.pu[users] + np.array(implicit)
 
 
-class SurpriseNMF(SurpriseModel):
+class SurpriseNMF(SurpriseModel[NMFSettings]):
     name = "surprise-nmf"
     title = "Surprise NMF"
     about = "Surprise's own NMF."
     settings_type = NMFSettings
+    color = "pink"
+    random_start = True
+    suits_implicit = False
     fails_on_zero = True
 
     def build(self) -> Any:
@@ -103,14 +110,15 @@ class SurpriseNMF(SurpriseModel):
 class SurpriseKNNSettings(Settings):
     k: int = setting(40, "The most neighbors that are used.", (1, 10_000), tune=(10, 150))
     similarity: str = setting("msd", "How alike two are.", choices=tuple(SURPRISE_MEASURES))
-    axis: str = setting("user", "Whose neighbors are sought.", choices=("user", "item"))
+    axis: Axis = setting("user", "Whose neighbors are sought.", choices=("user", "item"))  # noqa: RUF009
 
 
-class SurpriseKNN(SurpriseModel):
+class SurpriseKNN(SurpriseModel[SurpriseKNNSettings]):
     name = "surprise-knn"
     title = "Surprise KNN"
     about = "Surprise's KNNWithMeans. It ranks by predicted rating."
     settings_type = SurpriseKNNSettings
+    suits_implicit = False
     fails_on_zero = True
 
     def check(self, ratings: Ratings) -> None:
@@ -145,6 +153,8 @@ class SurpriseKNN(SurpriseModel):
 
 class _Truncating(SurpriseModel):
     """For algorithms that cut ratings to whole numbers, but are not changed by a change of unit."""
+
+    suits_implicit = False
 
     def choose_units(self, train: Ratings) -> Units:
         units = Units.of(train)
@@ -186,6 +196,7 @@ class SurpriseCoClustering(_Truncating):
     title = "Surprise co-clustering"
     about = "The mean rating that the user's group gives to the item's group, adjusted for both."
     settings_type = CoClusteringSettings
+    random_start = True
 
     def build(self) -> Any:
         return _surprise().CoClustering(

@@ -7,10 +7,12 @@ import numpy as np
 from scipy.special import exprel
 
 from cfviz.compute import kernel
-from cfviz.models.base import OnEpoch, Term
+from cfviz.models.answers import Term
+from cfviz.models.base import OnEpoch
 from cfviz.models.factors import (
     FactorModel,
     Units,
+    UpdateRule,
     diverged,
     epochs_setting,
     factors_setting,
@@ -39,13 +41,26 @@ class SVDppSettings(SVDSettings):
     learning_rate: float = rate_setting(0.007, tune=(0.004, 0.02))
 
 
-class SVD(FactorModel):
+class SVD(FactorModel[SVDSettings]):
     """r̂(u, i) = μ + b_u + b_i + p_u · q_i"""
 
     name = "svd"
     title = "SVD"
     about = "Biases plus a product of learned user and item factors, fitted to the known ratings."
     settings_type = SVDSettings
+    color = "orange"
+    folds_in = True
+    trains_in_epochs = True
+    random_start = True
+    suits_implicit = False
+
+    @property
+    def update_rule(self) -> UpdateRule:
+        return "descent"
+
+    def _fit_cost(self, ratings: Ratings) -> float:
+        settings = self.settings_for(ratings)
+        return settings.epochs * (2e-5 + len(ratings) * (10 + 0.5 * settings.factors) * 1e-9)
 
     def _fit(self, on_epoch: OnEpoch) -> None:
         self.units = Units.of(self.train)
@@ -68,8 +83,12 @@ class SVD(FactorModel):
 
     def _start_factors(self, random: np.random.RandomState) -> None:
         spread = self.settings.init_sd
-        self.user_factors = self._place("user", random.normal(0, spread, self._shape("user")))
-        self.item_factors = self._place("item", random.normal(0, spread, self._shape("item")))
+        self.user_factors = self._place(
+            "user", random.normal(0, spread, self._shape("user", self.settings.factors))
+        )
+        self.item_factors = self._place(
+            "item", random.normal(0, spread, self._shape("item", self.settings.factors))
+        )
         self.implicit_factors = np.empty((0, self.settings.factors))
 
     def _after_epoch(self) -> None:
@@ -96,7 +115,7 @@ class SVD(FactorModel):
 
     def _bias_terms(self, user: int, item: int) -> list[Term]:
         return [
-            Term("Global mean", self.units.to_ratings(self.mean)),
+            Term("Global mean", self.units.to_ratings(self.mean), base=True),
             Term("User bias", float(self.units.stretch * self.user_bias[user])),
             Term("Item bias", float(self.units.stretch * self.item_bias[item])),
         ]
@@ -109,6 +128,7 @@ class SVDpp(SVD):
     title = "SVD++"
     about = "SVD that also learns from which items a user chose to rate."
     settings_type = SVDppSettings
+    color = "red"
 
     _vectors: np.ndarray | None = None
 
@@ -122,7 +142,7 @@ class SVDpp(SVD):
 
     def _start_factors(self, random: np.random.RandomState) -> None:
         super()._start_factors(random)
-        drawn = random.normal(0, self.settings.init_sd, self._shape("item"))
+        drawn = random.normal(0, self.settings.init_sd, self._shape("item", self.settings.factors))
         self.implicit_factors = self._place("item", drawn)
 
     def _after_epoch(self) -> None:

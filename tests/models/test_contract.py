@@ -92,7 +92,9 @@ def test_a_held_out_rating_changes_nothing_and_a_seed_repeats(spec):
     np.testing.assert_array_equal(first.top_n(users).items, second.top_n(users).items)
 
 
-@pytest.mark.parametrize("spec", [spec for spec in MODELS if spec not in ("random", "popular")])
+@pytest.mark.parametrize(
+    "spec", [n for n, one in MODELS.items() if not one.knows_nothing and n != "popular"]
+)
 def test_the_unseen_get_a_fallback_that_says_why(spec):
     model, users, items = fit(spec, DATA["fold"]), WHOLE.user_labels, WHOLE.item_labels
     assert model.predict(users[2], items[0]).fallback
