@@ -14,6 +14,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from cfviz.errors import CfvizError
+from cfviz.events import Events, freeze_columns, pair_keys
 from cfviz.lazy import cached_property
 from cfviz.scale import Scale
 
@@ -40,12 +41,21 @@ class Groups(NamedTuple):
         return slice(self.starts[group], self.starts[group + 1])
 
 
+class Attribute(NamedTuple):
+    """A column that describes users or items, such as their country."""
+
+    axis: Axis
+    name: str
+    values: tuple[str, ...]  # one per label; "" if unknown
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Ratings:
     """One row per rating; no pair of user and item occurs twice, and unrated pairs are absent.
 
     `users` and `items` index into the labels. A label may have no rating, as in a blank matrix
     or a training fold, which keeps the labels of the whole. Two are equal when their digests are.
+    The rows of a log are its `events` merged, so change those, through `with_events`.
 
     >>> ratings = Ratings.from_rows(["Ana", "Ana", "Bo"], ["Up", "Heat", "Up"], [5, 3, 4])
     >>> ratings
@@ -64,14 +74,12 @@ class Ratings:
     times: np.ndarray | None = None  # seconds since 1970, or the file's own numbers; NaN if unknown
     titles: tuple[str, ...] | None = None  # one per item; "" if unknown
     genres: tuple[tuple[str, ...], ...] | None = None  # one tuple per item
+    attributes: tuple[Attribute, ...] = ()
+    events: Events | None = None  # only where they say more than the rows; see `log`
+    events_lost: bool = False  # its repeats were merged for good, so it cannot be split by time
 
     def __post_init__(self) -> None:
-        dtypes = {"users": np.int32, "items": np.int32, "values": np.float64, "times": np.float64}
-        for name, dtype in dtypes.items():
-            if (given := getattr(self, name)) is not None:
-                array = np.ascontiguousarray(given, dtype=dtype).view()
-                array.flags.writeable = False
-                object.__setattr__(self, name, array)
+        freeze_columns(self)
         if not np.isfinite(self.values).all():
             raise CfvizError("Every rating must be a finite number. Leave unrated pairs out.")
         if self.implicit:
@@ -122,6 +130,27 @@ class Ratings:
         scale = scale or default_scale(values, kind)
         return cls(user_labels, item_labels, users, items, values, scale, kind)
 
+    @classmethod
+    def from_events(
+        cls,
+        user_labels: pd.Index,
+        item_labels: pd.Index,
+        events: Events,
+        *,
+        scale: Scale | None = None,
+        kind: Kind = "implicit",
+    ) -> Ratings:
+        """Merge the events into a row for each pair, and keep them if they have times or types."""
+        rows = events.merged()
+        if kind == "implicit":
+            scale = default_scale(rows.values, kind)
+        scale = scale or Scale.holding(np.append(rows.values, events.values))
+        # Part of a sum of ratings can fall below the scale.
+        values = scale.clip(rows.values) if events.repeats in ("sum", "mean") else rows.values
+        says_more = events.types is not None or (rows.times is not None and len(rows) < len(events))
+        columns = user_labels, item_labels, rows.users, rows.items, values
+        return cls(*columns, scale, kind, rows.times, events=events if says_more else None)
+
     def __len__(self) -> int:
         return len(self.values)
 
@@ -157,7 +186,7 @@ class Ratings:
 
     @cached_property
     def digest(self) -> str:
-        """SHA-256 of everything that the object holds."""
+        """SHA-256 of all the data that the object holds."""
         labels = [self.user_labels.tolist(), self.item_labels.tolist(), self.titles, self.genres]
         head = [self.kind, self.scale.low, self.scale.high, len(self), *labels]
         digest = hashlib.sha256(json.dumps(head).encode())
@@ -165,6 +194,13 @@ class Ratings:
             digest.update(column.data)
         if self.times is not None:
             digest.update(np.nan_to_num(self.times, nan=-np.inf).data)
+        if self.attributes:
+            digest.update(json.dumps(self.attributes).encode())
+        if (events := self.events) is not None:
+            rules = [events.repeats, events.type_names, events.weights, events.target]
+            digest.update(json.dumps([*rules, list(events.columns)]).encode())
+            for column in events.columns.values():
+                digest.update(np.nan_to_num(column, nan=-np.inf).data)
         return digest.hexdigest()
 
     # Labels
@@ -321,15 +357,56 @@ class Ratings:
         times = {} if self.times is None else {"time": self.times}
         return pd.DataFrame({**columns, "rating": self.values, **times})
 
+    # Parts
+
     def take(self, rows: np.ndarray) -> Ratings:
-        """These rows (a mask or positions), under the same labels and scale."""
-        return replace(
-            self,
-            users=self.users[rows],
-            items=self.items[rows],
-            values=self.values[rows],
-            times=None if self.times is None else self.times[rows],
+        """These rows (a mask or positions) and their events, under the same labels and scale."""
+        users, items, events = self.users[rows], self.items[rows], self.events
+        if events is not None:
+            events = events.take(pd.Index(events.pairs).isin(pair_keys(users, items)))
+        times = None if self.times is None else self.times[rows]
+        values = self.values[rows]
+        return replace(self, users=users, items=items, values=values, times=times, events=events)
+
+    def select(self, axis: Axis, indices: np.ndarray) -> Ratings:
+        """Only these users or items, numbered afresh in this order, with all that is theirs."""
+        column, numbers = f"{axis}s", np.full(len(self.labels(axis)), -1, np.int32)
+        numbers[indices] = np.arange(len(indices))
+
+        def renumbered(rows: Any) -> Any:
+            new = numbers[getattr(rows, column)]
+            return replace(
+                rows if (new >= 0).all() else rows.take(new >= 0), **{column: new[new >= 0]}
+            )
+
+        def chosen(values: Any) -> Any:
+            return None if values is None else tuple(values[i] for i in indices.tolist())
+
+        changes: dict[str, Any] = {f"{axis}_labels": self.labels(axis)[indices]}
+        if axis == "item":
+            changes |= {"titles": chosen(self.titles), "genres": chosen(self.genres)}
+        if self.events is not None:
+            changes["events"] = renumbered(self.events)
+        changes["attributes"] = tuple(
+            one._replace(values=chosen(one.values)) if one.axis == axis else one
+            for one in self.attributes
         )
+        return replace(renumbered(replace(self, events=None)), **changes)
+
+    @cached_property
+    def log(self) -> Events:
+        """Every event. Where none were kept, each row is one."""
+        if self.events is not None:
+            return self.events
+        repeats: Literal["sum", "latest"] = "sum" if self.implicit else "latest"
+        return Events(self.users, self.items, self.values, self.times, repeats)
+
+    def with_events(self, events: Events) -> Ratings:
+        """Other events, merged, under the same labels, titles and attributes."""
+        labels = self.user_labels, self.item_labels
+        merged = Ratings.from_events(*labels, events, scale=self.scale, kind=self.kind)
+        kept = ("titles", "genres", "attributes", "events_lost")
+        return replace(merged, **{name: getattr(self, name) for name in kept})
 
 
 def default_scale(values: np.ndarray, kind: Kind) -> Scale:

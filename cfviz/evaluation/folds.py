@@ -1,6 +1,7 @@
 """Training and test ratings, with what every model's scoring needs worked out once."""
 
 import threading
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -56,10 +57,10 @@ def as_in_a_file(ratings: Ratings) -> Ratings:
 
     Random starts go by these numbers. So a matrix, an edit and its download all score the same.
     """
-    (users, user_order), (items, item_order) = map(pd.factorize, (ratings.users, ratings.items))
-    labels = ratings.user_labels[user_order], ratings.item_labels[item_order]
+    ratings = ratings.select("user", ratings.first_seen("user"))
+    ratings = ratings.select("item", ratings.first_seen("item"))
     scale = default_scale(ratings.values, ratings.kind) if ratings.implicit else ratings.scale
-    return Ratings(*labels, users, items, ratings.values, scale, ratings.kind, ratings.times)
+    return replace(ratings, scale=scale)
 
 
 class Folds:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from itertools import compress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from cfviz.errors import CfvizError
+from cfviz.events import Events, pair_keys
 from cfviz.ratings import Axis, Ratings, default_scale
 from cfviz.scale import Scale
 
@@ -37,6 +37,9 @@ def set_ratings(ratings: Ratings, cells: Cells) -> Ratings:
     if ratings.implicit:
         given[given == 0] = np.nan
 
+    if ratings.events is not None:
+        return ratings.with_events(_set_events(ratings.events, users, items, given))
+
     rows = _rows_of(ratings, users, items)
     rated = rows >= 0
     values = np.concatenate([ratings.values, given[~rated]])
@@ -55,6 +58,25 @@ def set_ratings(ratings: Ratings, cells: Cells) -> Ratings:
         times=times,
         scale=default_scale(values, "implicit") if ratings.implicit else ratings.scale,
     )
+
+
+def _set_events(events: Events, users: np.ndarray, items: np.ndarray, given: np.ndarray) -> Events:
+    """Put each value in the event that stands for its pair, or in a new one with no time."""
+    cell = pd.Index(pair_keys(users, items)).get_indexer(events.pairs)
+    touched = np.flatnonzero(cell >= 0)
+    standing = touched[events.take(touched).standing()]
+    values = events.values.copy()
+    # Earlier ratings stay as history, but events that would add to the value must go.
+    values[touched[np.isnan(given[cell[touched]]) | (events.repeats in ("sum", "mean"))]] = np.nan
+    values[standing] = given[cell[standing]] / events.weight[standing]
+
+    new = np.setdiff1d(np.arange(len(given)), cell[standing])
+    weights = events.weights or (1,)
+    added = {"users": users[new], "items": items[new], "values": given[new] / max(weights)}
+    added |= {"times": np.full(len(new), np.nan), "types": np.full(len(new), np.argmax(weights))}
+    columns: dict[str, Any] = events.columns | {"values": values}
+    grown = replace(events, **{n: np.append(column, added[n]) for n, column in columns.items()})
+    return grown.take(~np.isnan(grown.values))
 
 
 def _rows_of(ratings: Ratings, users: np.ndarray, items: np.ndarray) -> np.ndarray:
@@ -86,12 +108,19 @@ def with_scale(ratings: Ratings, scale: Scale) -> Ratings:
 
 def as_implicit(ratings: Ratings) -> Ratings:
     """Rated or not: every rating, however low, becomes one interaction."""
-    return replace(ratings, values=np.ones(len(ratings)), scale=Scale(0, 1), kind="implicit")
+    ones = replace(ratings, values=np.ones(len(ratings)), scale=Scale(0, 1), kind="implicit")
+    if (events := ratings.events) is None:
+        return ones
+    return ones.with_events(replace(events, values=np.ones(len(events)), repeats="latest"))
 
 
 def add(ratings: Ratings, axis: Axis, label: str) -> Ratings:
     """Add a user or an item, with no ratings, after the others."""
     labels = ratings.labels(axis).append(pd.Index([_unused(ratings, axis, label)]))
+    attributes = (
+        a._replace(values=(*a.values, "")) if a.axis == axis else a for a in ratings.attributes
+    )
+    ratings = replace(ratings, attributes=tuple(attributes))
     if axis == "user":
         return replace(ratings, user_labels=labels)
     return replace(
@@ -168,15 +197,4 @@ def sample_users(ratings: Ratings, count: int, seed: int = 0) -> Ratings:
 
 def _keep(ratings: Ratings, axis: Axis, staying: np.ndarray) -> Ratings:
     """Only the users or items of a mask, numbered afresh."""
-    rest = ratings.take(staying[ratings.indices(axis)])
-    indices = (np.cumsum(staying, dtype=np.int32) - 1)[rest.indices(axis)]
-    labels = ratings.labels(axis)[staying]
-    if axis == "user":
-        return replace(rest, users=indices, user_labels=labels)
-    return replace(
-        rest,
-        items=indices,
-        item_labels=labels,
-        titles=None if rest.titles is None else tuple(compress(rest.titles, staying)),
-        genres=None if rest.genres is None else tuple(compress(rest.genres, staying)),
-    )
+    return ratings.select(axis, np.flatnonzero(staying))

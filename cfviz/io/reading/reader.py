@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from cfviz.errors import CfvizError
+from cfviz.events import Events
 from cfviz.io.reading import limits
 from cfviz.io.reading.delimited import split_again
 from cfviz.io.reading.entries import Entries
@@ -19,14 +20,14 @@ from cfviz.io.reading.long import read_long
 from cfviz.io.reading.meaning import interpret
 from cfviz.io.reading.notes import Notes, quote
 from cfviz.io.reading.options import Answer, Question, Reading, ReadOptions
-from cfviz.io.reading.repeats import merge_repeats
+from cfviz.io.reading.repeats import settle_repeats
 from cfviz.io.reading.sheets import read_sheet, titles_sheet
 from cfviz.io.reading.sources import Source, open_source
 from cfviz.io.reading.spellings import settle_spellings
 from cfviz.io.reading.table import Table
 from cfviz.io.reading.titles import described, titled_from
 from cfviz.io.reading.wide import read_wide
-from cfviz.ratings import Ratings, default_scale
+from cfviz.ratings import Ratings
 
 GUESS_ALL = ReadOptions()
 
@@ -79,7 +80,7 @@ def _read_table(table: Table, options: ReadOptions) -> Reading:
     if rows.empty:
         raise CfvizError(" ".join(["The file holds no ratings.", *notes[-3:]]))
     limits.check(len(rows), "ratings")
-    rows, options = merge_repeats(rows, counts, options, notes)
+    options = settle_repeats(rows, counts, options, notes)
     if options.kind == "implicit" and not counts:
         notes.append("Read as implicit data: each rating counts as one event, whatever its value.")
         rows = rows.assign(value=1.0)
@@ -109,9 +110,10 @@ def _build(entries: Entries, rows: pd.DataFrame, options: ReadOptions, notes: No
         rated = np.bincount(rows[axis], minlength=len(known)) > 0
         notes.left_out_named(known[~rated], axis, "with no rating")
         labels[axis], places[axis] = known[rated], (np.cumsum(rated) - 1)[rows[axis]]
-    values, kind = rows["value"].to_numpy(), options.kind or "explicit"
-    scale = options.scale if options.scale and kind == "explicit" else default_scale(values, kind)
     times = rows["time"].to_numpy() if "time" in rows and rows["time"].notna().any() else None
-    users, items = places["user"], places["item"]
-    ratings = Ratings(labels["user"], labels["item"], users, items, values, scale, kind, times)
+    repeats = "latest" if options.repeats in (None, "separate") else options.repeats
+    events = Events(places["user"], places["item"], rows["value"].to_numpy(), times, repeats)
+    ratings = Ratings.from_events(
+        labels["user"], labels["item"], events, scale=options.scale, kind=options.kind or "explicit"
+    )
     return described(ratings, entries.titles, entries.genres)

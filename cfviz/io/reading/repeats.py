@@ -6,29 +6,28 @@ import numpy as np
 import pandas as pd
 
 from cfviz.errors import CfvizError
+from cfviz.events import pair_keys
 from cfviz.io.reading.notes import Notes
 from cfviz.io.reading.options import Answer, Question, ReadOptions
 from cfviz.words import counted
 
 
-def merge_repeats(
+def settle_repeats(
     rows: pd.DataFrame, counts: bool, options: ReadOptions, notes: Notes
-) -> tuple[pd.DataFrame, ReadOptions]:
-    """One row for each pair, in the place of the row that stands."""
+) -> ReadOptions:
+    """The options with the rule that merges repeats, which is noted if there are any."""
     usual = "separate" if options.layout == "wide" else "sum" if counts else "latest"
     rule = options.repeats or usual
-    pairs = rows["user"].to_numpy(np.int64) << 32 | rows["item"].to_numpy(np.int64)
+    pairs = pair_keys(rows["user"].to_numpy(), rows["item"].to_numpy())
     if np.diff(np.sort(pairs)).all():
-        return rows, options.filled(repeats=rule)
+        return options.filled(repeats=rule)
     if rule == "separate":
         raise CfvizError("Only a matrix can keep repeats separate. Use latest, first, mean or sum.")
 
     rows = rows.assign(pair=pairs).reset_index(drop=True)
     repeated = rows[rows["pair"].duplicated(keep=False)]
     timed = "time" in rows and bool(repeated["time"].notna().any())
-    if timed:
-        repeated = repeated.sort_values("time", kind="stable", na_position="first")
-    merged = repeated["pair"].duplicated(keep="first" if rule == "first" else "last")
+    merged = repeated["pair"].duplicated()
     values = repeated.groupby("pair", sort=False)["value"]
     unsettled = options.repeats is None and not counts and not timed
     if unsettled and merged.sum() > max(len(rows) / 3, 5) and (values.nunique() > 1).any():
@@ -40,8 +39,6 @@ def merge_repeats(
             Answer("Their mean", {"repeats": "mean"}),
             Answer("Their sum: they are counts", {"repeats": "sum", "kind": "implicit"}),
         )
-    if rule in ("mean", "sum"):
-        rows.loc[repeated.index, "value"] = values.transform(rule)
     outcome = {
         "latest": "the latest by time stands" if timed else "the last in the file stands",
         "first": "the earliest by time stands" if timed else "the first in the file stands",
@@ -52,4 +49,4 @@ def merge_repeats(
         f"Merged {counted(merged.sum(), 'repeat')} of a user and an item, so that {outcome}: "
         f"{notes.at(repeated['line'])}."
     )
-    return rows.drop(index=repeated.index[merged], columns="pair"), options.filled(repeats=rule)
+    return options.filled(repeats=rule)
