@@ -14,7 +14,7 @@ from cfviz.ratings import Ratings
 from cfviz.storage.records import Record
 from cfviz.storage.store import Store, data_set_of, store_settings
 from cfviz.storage.workspace import Workspace
-from cfviz.ui import link
+from cfviz.ui import link, outbox
 from cfviz.ui.owner import owner_token
 from cfviz.ui.text import md
 
@@ -62,6 +62,7 @@ def open_linked() -> None:
     """Open what the link names, and say so if it is not saved."""
     with st.sidebar:
         _rerun_on_reconnecting()
+        outbox.carry()
     if reason := workspace().version.unsaved:
         st.warning(
             f"**This data is not saved.** {md(reason)} You can go on working, but a restart would "
