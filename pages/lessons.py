@@ -3,10 +3,13 @@
 import streamlit as st
 
 from cfviz.teaching.lessons import all_lessons
-from cfviz.ui import layout
+from cfviz.ui import layout, link
 from cfviz.ui.cards import link_card
 from cfviz.ui.text import md
+from cfviz.views.base import Link
+from cfviz.views.lessons import LessonsView
 
+link.read(LessonsView())
 layout.heading(
     "Lessons", "Each takes a few steps through the real pages, where you can still change anything."
 )
@@ -18,4 +21,4 @@ for problem in problems:
 with st.grid(3, gap="xsmall", min_column_width=280):
     for number, lesson in enumerate(lessons, 1):
         title, page = md(f"{number}. {lesson.title}"), lesson.steps[0].view.page
-        link_card(str(number), page, title, md(lesson.about), lesson.link(1))
+        link_card(str(number), Link.to(page, **lesson.link(1)), title, md(lesson.about))

@@ -3,28 +3,30 @@
 import streamlit as st
 
 from cfviz.io.examples import DEFAULT_EXAMPLE
-from cfviz.ui import data, layout
+from cfviz.ui import data, layout, link
 from cfviz.ui.cards import link_card
 from cfviz.ui.start_page import first_example
+from cfviz.views.base import Link
+from cfviz.views.lessons import LessonsView
+from cfviz.views.start import StartView
 
+view = link.read(StartView())
 layout.heading(
     "cfviz",
     "See how collaborative filtering works, and learn which recommender suits your data.",
 )
 
-first_example.show()
+first_example.show(view)
 
 # Five friends are too few for a verdict.
-to_compare: dict[str, object] = (
-    {"data": "film-club"} if data.current_id() == DEFAULT_EXAMPLE else {"run": 1}
-)
+own_data = data.current_id() != DEFAULT_EXAMPLE
+comparison = Link.to("compare", run=1) if own_data else Link("compare").on("film-club")
 with st.grid(3):
-    link_card("learn", "lessons", ":material/school: Learn it", "Short lessons, step by step.")
-    link_card("load", "data", ":material/upload: Load my data", "A CSV or a spreadsheet.")
+    link_card("learn", LessonsView(), ":material/school: Learn it", "Short lessons, step by step.")
+    link_card("load", Link("data"), ":material/upload: Load my data", "A CSV or a spreadsheet.")
     link_card(
         "compare",
-        "compare",
+        comparison,
         ":material/leaderboard: Compare models",
         "Test them, and get a verdict.",
-        to_compare,
     )

@@ -14,7 +14,7 @@ _PRESENTATION_ZOOM = 1.3
 
 
 def presenting() -> bool:
-    return link.flag("present")
+    return link.frame().present
 
 
 def heading(title: str, sentence: str = "") -> None:
@@ -22,6 +22,13 @@ def heading(title: str, sentence: str = "") -> None:
     st.title(title, anchor=False)
     if sentence:
         st.markdown(sentence)
+
+
+def title_row(title: str) -> DeltaGenerator:
+    """The page's title, in a row that has room for its tabs and a button or two."""
+    row = st.container(horizontal=True, vertical_alignment="center", key="title-row")
+    row.title(title, anchor=False)
+    return row
 
 
 def extra(key: str, **style: Any) -> DeltaGenerator:

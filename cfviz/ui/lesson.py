@@ -78,12 +78,13 @@ def _back_and_next(lesson: Lesson, at: int) -> None:
 
 
 def _open_step(lesson: Lesson, at: int) -> None:
+    link.put(controls=None)
     link.go(lesson.steps[at - 1].view.page, **lesson.link(at))
 
 
 def _leave() -> None:
-    link.put(lesson=None, at=None)
+    link.end_detour()
 
 
 def _finish() -> None:
-    link.go("lessons", lesson=None, at=None)
+    link.return_to("lessons")

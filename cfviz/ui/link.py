@@ -1,123 +1,165 @@
-"""What a page shows, kept in its address so that a link opens the same view.
+"""The address and the session: which view each page shows, and the way to another.
 
-The session holds each page's parameters, and they survive a visit to another page. The address is
-read on arrival, and written once at the end of a run. The widgets here are views of a parameter.
+The session remembers each page's view, so the navigation returns to it. An address with parameters
+is a whole view. It is read on arrival, and written once at the end of a run.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from cfviz.errors import CfvizError
 from cfviz.paths import APP_ROOT
+from cfviz.ui import internals
+from cfviz.views.base import Change, Link, Parameter, Parameters, View
+from cfviz.views.frame import Frame
 
 T = TypeVar("T")
-Parameters = dict[str, list[str]]
+V = TypeVar("V", bound=View)
 
-SHARED = ("data", "present", "lesson", "at")  # these follow the visitor from page to page
+
+@dataclass
+class _Place:
+    data: str = ""
+    views: dict[str, Parameters] = field(default_factory=dict)
 
 
 @dataclass
 class _State:
     page: str = ""
-    shared: Parameters = field(default_factory=dict)
-    views: dict[str, Parameters] = field(default_factory=dict)
-    just_read: Parameters = field(default_factory=dict)  # what this run took from the address
+    frame: Frame = field(default_factory=Frame)
+    view: View | None = None  # as the page last read it, with the changes since
+    own: _Place = field(default_factory=_Place)
+    detour: _Place = field(default_factory=_Place)  # a lesson's, or a worked solution's
+    arrived_with: Parameters = field(default_factory=dict)  # what this run took from the address
     problems: list[str] = field(default_factory=list)
     widgets: dict[str, tuple[int, object]] = field(default_factory=dict)  # edition and value
 
-    def holder(self, name: str) -> Parameters:
-        return self.shared if name in SHARED else self.views.setdefault(self.page, {})
+    @property
+    def place(self) -> _Place:
+        return self.detour if self.frame.on_detour else self.own
+
+    def reframe(self, frame: Frame, names_data: bool) -> None:
+        """Each place keeps its own data set, so that it is there again after a detour."""
+        self.frame = frame
+        if names_data:
+            self.place.data = frame.data
+        if not frame.on_detour:
+            self.detour = _Place()
+        self.frame = frame.changed(Frame.data.to(self.place.data or None))
+
+    def arrive(self, page: str, address: Parameters) -> None:
+        shared = Frame.parameters()
+        self.page, self.view = page, None
+        frame = Frame(given={name: address[name] for name in shared if name in address})
+        self.reframe(frame, names_data=frame.has(Frame.data))
+        self.place.views[page] = {n: texts for n, texts in address.items() if n not in shared}
+
+    def address(self, link: Link, names_data: bool) -> dict[str, list[str]]:
+        frame = self.frame if names_data else self.frame.changed(Frame.data.to(None))
+        return {n: list(texts) for n, texts in (frame.link.parameters | link.parameters).items()}
 
 
 def _state() -> _State:
     return st.session_state.setdefault("link", _State())
 
 
+def _in_address() -> dict[str, list[str]]:
+    return {name: st.query_params.get_all(name) for name in st.query_params}
+
+
 def begin(page: str) -> None:
-    state, context = _state(), get_script_run_ctx()
-    address = {name: st.query_params.get_all(name) for name in st.query_params}
-    went_back = context is not None and context.is_history_navigation
+    state, address = _state(), {name: tuple(texts) for name, texts in _in_address().items()}
+    moved, state.page, state.view = page != state.page, page, None
+    state.arrived_with, state.problems = {}, []
     # On any other run the address may lag behind quick clicks, so it is not trusted.
-    arrived = went_back or (page != state.page and bool(address))
-    state.page, state.problems, state.just_read = page, [], address if arrived else {}
-    if went_back:
-        state.shared = {name: values for name, values in state.shared.items() if name == "data"}
-    if went_back or (arrived and not address.keys() <= set(SHARED)):
-        state.views[page] = {}
-    for name, values in state.just_read.items():
-        state.holder(name)[name] = values
+    if internals.went_back() or (moved and address):
+        state.arrive(page, address)
+        state.arrived_with = address
+        _report(state.frame)
+    elif moved:
+        end_detour()
+
+
+def read(blank: V) -> V:
+    """The view that the link asks this page to show. A page calls it once, first."""
+    state = _state()
+    view = blank.reading(state.place.views.get(state.page, {}))
+    if state.arrived_with:
+        _report(view)
+    state.view = view.reading(view.link.parameters)
+    return state.view
+
+
+def _report(view: View) -> None:
+    for refusal in view.refusals:
+        if (problem := f"The link's {refusal}") not in problems():
+            problems().append(problem)
 
 
 def publish() -> None:
     state = _state()
-    address = state.shared | state.views.get(state.page, {})
-    if address != {name: st.query_params.get_all(name) for name in st.query_params}:
+    if state.view is not None:
+        state.place.views[state.page] = state.view.link.parameters
+    link = Link(state.page, tuple(state.place.views.get(state.page, {}).items()))
+    if (address := state.address(link, shows_data())) != _in_address():
         st.query_params.from_dict(address)
-
-
-def problems() -> list[str]:
-    return _state().problems
 
 
 def page() -> str:
     return _state().page
 
 
-# Parameters
+def frame() -> Frame:
+    return _state().frame
 
 
-def get(name: str, default: str = "") -> str:
-    return (get_all(name) or [default])[-1]
+def view_with(parameter: Parameter[Any]) -> View:
+    """The frame or this page's view, whichever has the parameter, with the latest changes."""
+    state = _state()
+    return state.frame if parameter.owner is Frame else cast(View, state.view)
 
 
-def get_all(name: str) -> list[str]:
-    return _state().holder(name).get(name, [])
+def value(parameter: Parameter[T]) -> T:
+    """Its latest value. In a callback, that is newer than the view that the page was drawn from."""
+    return getattr(view_with(parameter), parameter.attribute)
 
 
-def put(**parameters: object) -> None:
-    """Set parameters of this page, from a callback or before their widgets. None removes one."""
-    for name in parameters:
-        _state().holder(name).pop(name, None)
-    for name, values in _written(parameters).items():
-        _state().holder(name)[name] = values
-    context = get_script_run_ctx()
-    if context is not None and context.fragment_ids_this_run:
+def shows_data() -> bool:
+    return (view := _state().view) is None or view.shows_data
+
+
+def just_arrived() -> bool:
+    """Whether this run took its view from the address: by a link, a reload, Back or Forward."""
+    return bool(_state().arrived_with)
+
+
+def problems() -> list[str]:
+    """What to say of the parts of this run's link that were left out."""
+    return _state().problems
+
+
+def change(*changes: Change) -> None:
+    """Change the view or the frame, from a callback or before the widgets that show it."""
+    state = _state()
+    for one in changes:
+        parameter, _ = one
+        if parameter.owner is Frame:
+            state.reframe(state.frame.changed(one), parameter is Frame.data)
+        elif isinstance(state.view, parameter.owner):  # else a late click from another page
+            state.view = state.view.changed(one)
+            state.place.views[state.page] = state.view.given
+    if internals.in_fragment():
         publish()  # the shell does not run
 
 
-def parsed(name: str, parse: Callable[[str], T], default: T) -> T:
-    """The parameter's meaning, or the default if it is absent or `parse` raises ValueError."""
-    return (parsed_all(name, parse) or [default])[-1]
-
-
-def parsed_all(name: str, parse: Callable[[str], T]) -> list[T]:
-    """The values that parse. The rest are dropped, with a message if a link brought them."""
-    state, kept = _state(), {}
-    for text in get_all(name):
-        try:
-            kept[text] = parse(text)
-        except ValueError as error:
-            if text in state.just_read.get(name, ()):
-                why = f" {error}" if isinstance(error, CfvizError) else ""
-                state.problems.append(f'The link\'s {name} "{text[:80]}" was left out.{why}')
-    if len(kept) < len(get_all(name)):
-        put(**{name: list(kept)})
-    return list(kept.values())
-
-
-def _written(parameters: Mapping[str, object]) -> Parameters:
-    written = {}
-    for name, value in parameters.items():
-        values = value if isinstance(value, list | tuple) else [] if value is None else [value]
-        if values:
-            written[name] = [str(int(one) if isinstance(one, bool) else one) for one in values]
-    return written
+def end_detour() -> None:
+    change(Frame.lesson.to(None), Frame.solution.to(None))
+    _state().view = None
 
 
 # Other pages
@@ -127,21 +169,29 @@ def script(page: str) -> Path:
     return APP_ROOT / "pages" / f"{page}.py"
 
 
-def page_link(page: str, label: str, icon: str | None = None, **parameters: object) -> None:
-    """A link to a view of another page, on the current data unless `data` is given."""
-    address = _state().shared | _written(parameters)
-    st.page_link(script(page), label=label, icon=icon, query_params=address)
+def _address_of(target: View | Link) -> dict[str, list[str]]:
+    if isinstance(target, Link):
+        return _state().address(target, names_data=True)
+    return _state().address(target.link, target.shows_data)
 
 
-def go(page: str, **parameters: object) -> None:
+def anchor(target: View | Link, label: str, icon: str | None = None) -> None:
+    """A link to a view of another page, on the current data unless it names other data."""
+    st.page_link(script(target.page), label=label, icon=icon, query_params=_address_of(target))
+
+
+def visit(target: View | Link) -> None:
     """Open a view of any page, this one included. It can be a button's callback."""
-    state = _state()
-    state.page, state.views[page] = page, {}
-    put(**parameters)
-    st.switch_page(script(page), query_params=state.shared | state.views[page])
+    address = _address_of(target)
+    _state().arrive(target.page, {name: tuple(texts) for name, texts in address.items()})
+    st.switch_page(script(target.page), query_params=address)
 
 
-# Widgets
+def return_to(page: str) -> None:
+    """End any detour, and open a page as the visitor left it."""
+    end_detour()
+    _state().page = page
+    st.switch_page(script(page))
 
 
 def bound(key: str, value: object, save: Callable[[Any], None]) -> dict[str, Any]:
@@ -166,6 +216,74 @@ def bound(key: str, value: object, save: Callable[[Any], None]) -> dict[str, Any
         save(new)
 
     return {"key": key, "on_change": changed}
+
+
+# String keys, for the pages that have no typed view yet
+
+SHARED = tuple(Frame.parameters())
+
+
+def get(name: str, default: str = "") -> str:
+    return (get_all(name) or [default])[-1]
+
+
+def get_all(name: str) -> list[str]:
+    state = _state()
+    holder = state.frame.given if name in SHARED else state.place.views.get(state.page, {})
+    return list(holder.get(name, ()))
+
+
+def put(**parameters: object) -> None:
+    state, written = _state(), _written(parameters)
+
+    def merged(held: Parameters, shared: bool) -> Parameters:
+        kept = {n: t for n, t in held.items() if n not in parameters}
+        return kept | {n: tuple(t) for n, t in written.items() if (n in SHARED) == shared}
+
+    state.reframe(Frame(given=merged(state.frame.given, True)), "data" in parameters)
+    state.place.views[state.page] = merged(state.place.views.get(state.page, {}), False)
+    if state.view is not None:
+        state.view = state.view.reading(state.place.views[state.page])
+    if internals.in_fragment():
+        publish()
+
+
+def page_link(page: str, label: str, icon: str | None = None, **parameters: object) -> None:
+    anchor(Link.to(page, **_written(parameters)), label, icon)
+
+
+def go(page: str, **parameters: object) -> None:
+    put(**{name: None for name, value in parameters.items() if name in SHARED and value is None})
+    visit(Link.to(page, **_written(parameters)))
+
+
+def parsed(name: str, parse: Callable[[str], T], default: T) -> T:
+    """The parameter's meaning, or the default if it is absent or `parse` raises ValueError."""
+    return (parsed_all(name, parse) or [default])[-1]
+
+
+def parsed_all(name: str, parse: Callable[[str], T]) -> list[T]:
+    """The values that parse. The rest are dropped, with a message if a link brought them."""
+    state, kept = _state(), {}
+    for text in get_all(name):
+        try:
+            kept[text] = parse(text)
+        except ValueError as error:
+            if text in state.arrived_with.get(name, ()):
+                why = f" {error}" if isinstance(error, CfvizError) else ""
+                state.problems.append(f'The link\'s {name} "{text[:80]}" was left out.{why}')
+    if len(kept) < len(get_all(name)):
+        put(**{name: list(kept)})
+    return list(kept.values())
+
+
+def _written(parameters: Mapping[str, object]) -> dict[str, list[str]]:
+    written = {}
+    for name, value in parameters.items():
+        values = value if isinstance(value, list | tuple) else [] if value is None else [value]
+        if values:
+            written[name] = [str(int(one) if isinstance(one, bool) else one) for one in values]
+    return written
 
 
 def _linked(name: str, value: object) -> dict[str, Any]:

@@ -14,23 +14,26 @@ import streamlit as st
 
 from cfviz import warm_up
 from cfviz.errors import CfvizError
-from cfviz.ui import data, layout, link, waiting
+from cfviz.ui import controls, data, link, waiting
 from cfviz.ui.text import md
+from cfviz.views.frame import Frame
 
 
 @cache
 def _asset(name: str) -> str:
-    return Path(__file__).with_name(name).read_text(encoding="utf-8")
+    file = Path(__file__).parent / name
+    return file.read_text(encoding="utf-8") if file.exists() else ""
 
 
 def _style() -> str:
     """Only the sheets in force, since the browser matches every rule again as a chart is drawn."""
-    in_lesson = bool(link.get("lesson"))
+    frame = link.frame()
     sheets = {
         "style.css": True,
-        "presenting.css": layout.presenting(),
-        "lesson.css": in_lesson,
-        "without-controls.css": in_lesson and not link.flag("controls"),
+        f"{link.page()}_page/style.css": True,
+        "presenting.css": frame.present,
+        "lesson.css": frame.lesson,
+        "without-controls.css": frame.lesson and not frame.controls,
     }
     return "".join(_asset(name) for name, wanted in sheets.items() if wanted)
 
@@ -54,7 +57,7 @@ def run(pages: Sequence[tuple[str, str, str]]) -> None:
         with st.sidebar:
             data.sidebar()
         with st.container(key="presentation-switch", gap=None):
-            link.toggle("Present", "present")
+            controls.toggle("Present", Frame.present)
             st.html(f"<script>{_asset('history.js')}</script>", unsafe_allow_javascript=True)
         if banner:
             banner()
@@ -77,7 +80,7 @@ def _release_memory() -> None:
 
 def _linked_lesson() -> Callable[[], None] | None:
     """What draws the banner of the lesson that the link names, if there is such a lesson."""
-    if not link.get("lesson"):
+    if not link.frame().lesson:
         return None
     from cfviz.ui import lesson  # it needs the models, which the first page does not
 

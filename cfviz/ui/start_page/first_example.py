@@ -10,17 +10,14 @@ from cfviz import warm_up
 from cfviz.charts.question import marked_matrix
 from cfviz.io.examples import load_example
 from cfviz.ui import cache, layout, link
+from cfviz.views.start import StartView
 
 if TYPE_CHECKING:
     from cfviz.models.knn import KNNExplanation
 
-_DATA, _MODEL = "five-friends", "user-knn:k=2,similarity=pearson,beta=0"
 
-
-def show() -> None:
-    ratings = load_example(_DATA)
-    user = link.parsed("user", link.one_of(ratings.user_labels), "Eve")
-    item = link.parsed("item", link.one_of(ratings.item_labels), "Item5")
+def show(view: StartView) -> None:
+    ratings, user, item = load_example(view.example), view.user, view.item
     if (rating := ratings.rating(user, item)) is not None:
         answer, headline = f"{rating:g}", f"{user} gave {item} a {rating:g}."
         reason = "That one is known. The job is to predict the blanks."
@@ -35,7 +32,10 @@ def show() -> None:
 
     def choose(cell: int) -> None:
         row, column = divmod(cell, ratings.n_items)
-        link.put(user=ratings.user_labels[row], item=ratings.item_labels[column])
+        link.change(
+            StartView.user.to(ratings.user_labels[row]),
+            StartView.item.to(ratings.item_labels[column]),
+        )
 
     matrix, words = st.columns(2, gap="large", vertical_alignment="center")
     with matrix:
@@ -44,14 +44,7 @@ def show() -> None:
     with words:
         st.header(headline, anchor=False)
         st.markdown(f"{reason} Click any blank to predict it.")
-        view = {"data": _DATA, "model": _MODEL, "user": user, "item": item, "step": "all"}
-        st.button(
-            "See it worked out",
-            type="primary",
-            on_click=link.go,
-            args=("walkthrough",),
-            kwargs=view,
-        )
+        st.button("See it worked out", type="primary", on_click=link.visit, args=[view.worked_out])
 
 
 @st.fragment(run_every=0.5)
@@ -64,7 +57,8 @@ def _rerun_when_ready() -> None:
 def _explain(user: str, item: str) -> KNNExplanation:
     from cfviz.models import fit  # takes seconds the first time, which the page must not wait for
 
-    return cast("KNNExplanation", fit(_MODEL, load_example(_DATA)).explain(user, item))
+    model = fit(StartView.model, load_example(StartView.example))
+    return cast("KNNExplanation", model.explain(user, item))
 
 
 def _reason(explanation: KNNExplanation) -> str:
