@@ -20,6 +20,11 @@ _FIRST_NAMES = (
     "Jade Kenji Lucia Malik Nora Oscar Paula Ravi Sofia Theo Vera Will Yara Zane Aiko Boris Cora "
     "Diego Esme Finn Gita Henry Ida Jonas Kira"
 )
+_SURNAMES = (
+    "Abe Alvarez Berg Brandt Castro Chen Cohen Costa Diallo Dubois Farah Fischer Garcia Gupta "
+    "Haddad Hansen Ito Jensen Kaya Khan Kim Kowalski Larsen Lopez Mensah Moreau Murphy Nguyen "
+    "Novak Okafor Park Patel Petrov Reyes Rossi Sato Silva Singh Tanaka Walsh Weber"
+)
 _START = pd.Timestamp("2024-01-01").timestamp()
 _YEAR = 365 * 24 * 3600
 
@@ -158,10 +163,17 @@ def long_tailed(n_users: int, n_items: int, n_ratings: int, seed: int = 0) -> Ra
 
 
 def _names(count: int) -> pd.Index:
-    """Ana, Ben and so on; then Ana 2, Ben 2."""
-    first = _FIRST_NAMES.split()
-    rounds = (divmod(person, len(first)) for person in range(count))
-    return pd.Index([f"{first[at]} {lap + 1}" if lap else first[at] for lap, at in rounds])
+    """Ana, Ben and so on. Once those run out they get a surname, and then a double one."""
+    first, last = _FIRST_NAMES.split(), _SURNAMES.split()
+
+    def name(person: int) -> str:
+        (lap, at), surnames = divmod(person, len(first)), []
+        while lap:
+            lap, which = divmod(lap - 1, len(last))
+            surnames.append(last[(9 * which + 7 * at + len(surnames)) % len(last)])
+        return f"{first[at]} {'-'.join(surnames)}".strip()
+
+    return pd.Index([name(person) for person in range(count)])
 
 
 def _times(rng: np.random.Generator, count: int) -> np.ndarray:
