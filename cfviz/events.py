@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -56,13 +56,13 @@ class Events:
         return len(self.values)
 
     @property
-    def columns(self) -> dict[str, np.ndarray]:
+    def columns(self) -> dict[str, Any]:
         """The arrays that are present, by the name of their field."""
         return {name: array for name in _COLUMNS if (array := getattr(self, name)) is not None}
 
     def take(self, rows: np.ndarray) -> Events:
         """These events: a mask or positions."""
-        return replace(self, **{name: column[rows] for name, column in self.columns.items()})  # type: ignore[arg-type]
+        return replace(self, **{name: column[rows] for name, column in self.columns.items()})
 
     # Types
 
@@ -91,7 +91,9 @@ class Events:
     @property
     def wanted(self) -> np.ndarray:
         """Which events a recommender is asked to predict."""
-        return self.weight > 0 if self.target is None else self.types == self._type(self.target)
+        if self.types is None or self.target is None:
+            return self.weight > 0
+        return self.types == self._type(self.target)
 
     # Merging
 

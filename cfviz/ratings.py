@@ -330,6 +330,15 @@ class Ratings:
         rows = self.by_user.rows[span][self.by_user.others[span] == self.index("item", item)]
         return int(rows[0]) if len(rows) else None
 
+    def has(self, users: ArrayLike, items: np.ndarray) -> np.ndarray:
+        """Which of these pairs, by index, have a row. The two are broadcast; -1 is no item."""
+        keys = pair_keys(np.asarray(users), items)
+        return (self._pairs.get_indexer(keys.ravel()) >= 0).reshape(keys.shape)
+
+    @cached_property
+    def _pairs(self) -> pd.Index:
+        return pd.Index(pair_keys(self.users, self.items))
+
     def rating(self, user: str, item: str) -> float | None:
         row = self.row_of(user, item)
         return None if row is None else float(self.values[row])

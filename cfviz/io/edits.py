@@ -74,8 +74,9 @@ def _set_events(events: Events, users: np.ndarray, items: np.ndarray, given: np.
     weights = events.weights or (1,)
     added = {"users": users[new], "items": items[new], "values": given[new] / max(weights)}
     added |= {"times": np.full(len(new), np.nan), "types": np.full(len(new), np.argmax(weights))}
-    columns: dict[str, Any] = events.columns | {"values": values}
-    grown = replace(events, **{n: np.append(column, added[n]) for n, column in columns.items()})
+    columns = events.columns | {"values": values}
+    longer: dict[str, Any] = {n: np.append(column, added[n]) for n, column in columns.items()}
+    grown = replace(events, **longer)
     return grown.take(~np.isnan(grown.values))
 
 

@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 from cfviz.compute import blocks, serial_blas
 from cfviz.errors import CfvizError
 from cfviz.models.answers import Explanation, Intervals, Prediction, ScoreKind, Scores, Term, TopN
+from cfviz.models.seen import SEEN, Seen
 from cfviz.models.settings import Settings
 from cfviz.ratings import Axis, Ratings
 from cfviz.similarity.kernels import best_per_row
@@ -60,12 +61,17 @@ class Model(ABC, Generic[SettingsT]):
 
     train: Ratings
 
-    def __init__(self, settings: SettingsT | None = None, seed: int = 0) -> None:
+    def __init__(
+        self, settings: SettingsT | None = None, seed: int = 0, seen: Seen = "exclude"
+    ) -> None:
+        if seen not in SEEN:
+            raise CfvizError(f'seen must be one of {", ".join(SEEN)}, not "{seen}".')
         if not 0 <= seed < 2**32:
             raise CfvizError(f"A seed is a whole number from 0 to {2**32 - 1}, not {seed}.")
         self.given_settings: SettingsT = settings or self.settings_type()
         self.settings = self.given_settings  # once fitted, with every auto worked out
         self.seed = seed
+        self.seen = seen  # whether a list may hold what its user already had
 
     @classmethod
     def suits(cls, ratings: Ratings) -> bool:
@@ -196,11 +202,15 @@ class Model(ABC, Generic[SettingsT]):
         name = self.train.names(axis)[user if axis == "user" else item]
         return f'The {axis} "{name}" has no ratings to learn from.'
 
-    def top_n(self, users: ArrayLike, n: int = 10) -> TopN:
-        """The best items that each user has not rated, of those that someone has.
+    def newcomer_scores(self) -> np.ndarray:
+        """Each item's score for a user of whom the model can say nothing: its popularity."""
+        return self.train.counts("item").astype(float)
 
-        Ties go to the item with more training ratings. A user of whom the model can say nothing
-        gets the popular items.
+    def top_n(self, users: ArrayLike, n: int = 10) -> TopN:
+        """Each user's best items, of those that someone has rated.
+
+        The user's own are left out unless `seen` allows them. Ties go to the item with more
+        training ratings. A user of whom the model can say nothing gets the newcomers' list.
         """
         if n < 1:
             raise CfvizError(f"A list needs a length of 1 or more, not {n}.")
@@ -211,14 +221,15 @@ class Model(ABC, Generic[SettingsT]):
         def rank(places: np.ndarray, score: Callable[[np.ndarray], np.ndarray]) -> None:
             for block in blocks(places, train.n_items):
                 scores = np.ascontiguousarray(score(users[block]), dtype=float)
-                scores[_rated_cells(train, users[block])] = np.nan
+                if self.seen == "exclude":
+                    scores[_rated_cells(train, users[block])] = np.nan
                 best = best_per_row(scores, train.popular_items, shape[1])
                 top.items[block], top.scores[block] = best
 
         with serial_blas():
             rank(np.flatnonzero(train.counts("user")[users]), self.score_block)
         top.fallback[:] = top.items[:, 0] < 0
-        popularity = train.counts("item").astype(float)
+        popularity = self.newcomer_scores()
         rank(np.flatnonzero(top.fallback), lambda some: np.tile(popularity, (len(some), 1)))
         return top
 
@@ -249,16 +260,22 @@ class Model(ABC, Generic[SettingsT]):
         return self._rank_terms(self.train.index("user", user), self.train.index("item", item))
 
     def recommend(self, user: str, n: int = 10) -> pd.DataFrame:
-        """The user's top n, best first: item, title, score, and whether it is the popular list."""
-        top = self.top_n([self.train.index("user", user)], n)
+        """The user's top n, best first: item, title, score, and whether it is a fallback.
+
+        Where `seen` allows the user's own items, the column `had` marks them.
+        """
+        index = self.train.index("user", user)
+        top = self.top_n([index], n)
         listed = top.items[0] >= 0
         items = top.items[0][listed]
+        had = {"had": self.train.has(index, items)} if self.seen == "allow" else {}
         return pd.DataFrame(
             {
                 "item": self.train.item_labels[items],
                 "title": self.train.names("item")[items],
                 "score": top.scores[0][listed],
                 "fallback": top.fallback[0],
+                **had,
             }
         )
 

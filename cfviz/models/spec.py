@@ -8,6 +8,7 @@ from typing import Any
 from cfviz.errors import CfvizError
 from cfviz.models.base import Model, OnEpoch
 from cfviz.models.registry import MODELS
+from cfviz.models.seen import Seen, usual_seen
 from cfviz.models.settings import Settings, write
 from cfviz.ratings import Ratings
 
@@ -72,15 +73,24 @@ class Spec:
     def label(self) -> str:
         return f"{self.model.title} ({_written(self.changes, ', ')})".removesuffix(" ()")
 
-    def build(self, seed: int = 0) -> Model:
-        return self.model(self.settings, seed)
+    def build(self, seed: int = 0, seen: Seen = "exclude") -> Model:
+        return self.model(self.settings, seed, seen)
 
 
 def fit(
-    spec: str | Spec, ratings: Ratings, seed: int = 0, on_epoch: OnEpoch | None = None
+    spec: str | Spec,
+    ratings: Ratings,
+    seed: int = 0,
+    on_epoch: OnEpoch | None = None,
+    *,
+    seen: Seen | None = None,
 ) -> Model:
-    """Train the model that a spec names."""
-    return Spec.parse(spec).build(seed).fit(ratings, on_epoch)
+    """Train the model that a spec names.
+
+    `seen` is "allow" if its lists may hold items that the user already had, or "exclude". By
+    default they may on a log in which users often come back for an item.
+    """
+    return Spec.parse(spec).build(seed, seen or usual_seen(ratings)).fit(ratings, on_epoch)
 
 
 def _written(values: dict[str, Any], separator: str) -> str:
