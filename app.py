@@ -6,18 +6,24 @@ from starlette.middleware import Middleware
 from cfviz.ui import shell
 from cfviz.ui.owner import OwnerCookie
 
-PAGES = (
-    ("start", "Start", "home"),
-    ("data", "Data", "table"),
-    ("similarity", "Similarity", "grid_on"),
-    ("walkthrough", "Walkthrough", "footprint"),
-    ("factors", "Factors", "scatter_plot"),
-    ("recommend", "Recommend", "star"),
-    ("compare", "Compare", "leaderboard"),
-    ("stress", "Stress lab", "science"),
-    ("lessons", "Lessons", "school"),
-    ("practice", "Practice", "edit_note"),
-)
+# By what people come for. Each page has a name, a title and an icon.
+PAGES = {
+    "": [("start", "Start", "home"), ("data", "Data", "table")],
+    "See how it works": [
+        ("similarity", "Similarity", "grid_on"),
+        ("walkthrough", "Walkthrough", "footprint"),
+        ("factors", "Factors", "scatter_plot"),
+    ],
+    "Choose a model": [
+        ("compare", "Compare", "leaderboard"),
+        ("stress", "Stress lab", "science"),
+        ("recommend", "Recommend", "star"),
+    ],
+    "Teach and learn": [
+        ("lessons", "Lessons", "school"),
+        ("practice", "Practice", "edit_note"),
+    ],
+}
 
 
 def main() -> None:

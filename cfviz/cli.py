@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import io
 import sys
 from collections.abc import Sequence
 
@@ -14,6 +15,8 @@ from cfviz.errors import CfvizError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a code page lacks most of Unicode
     parser = argparse.ArgumentParser(
         prog="cfviz",
         description="See how collaborative filtering works. With no command, serve the app.",

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any
 
@@ -15,11 +15,18 @@ from cfviz.errors import CfvizError
 MEMORY_BUDGET = 1_500_000_000  # bytes that one fit may take beyond the ratings themselves
 BLOCK_CELLS = 500_000  # scores held at once; small enough to stay in the processor's cache
 
-# Kernels release the GIL and are run from threads: numba's own parallel mode aborts the process
-# when two visitors enter it at once. Sums may be reordered, but NaN keeps its meaning.
-kernel: Any = numba.njit(
-    nogil=True, cache=True, error_model="numpy", fastmath={"reassoc", "contract"}
-)
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile to run in threads, without the GIL. Sums may be reordered, but NaN keeps its meaning.
+
+    numba's own parallel mode aborts the process when two visitors enter it at once.
+    """
+    compiled = numba.njit(nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})(
+        function
+    )
+    with suppress(RuntimeError):  # with no folder to write to, each start compiles afresh
+        compiled.enable_caching()
+    return compiled
 
 
 def require_memory(needed: float, what: str) -> None:

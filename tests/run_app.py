@@ -7,4 +7,5 @@ if __name__ == "__main__":
     from cfviz.ui import shell
 
     wanted = st.session_state["page under test"]
-    shell.run(sorted(PAGES, key=lambda page: page[0] != wanted))
+    pages = [page for group in PAGES.values() for page in group]
+    shell.run({"": sorted(pages, key=lambda page: page[0] != wanted)})

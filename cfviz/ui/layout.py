@@ -10,11 +10,16 @@ from streamlit.delta_generator import DeltaGenerator
 from cfviz.charts.theme import FONT_SIZE
 from cfviz.ui import link
 
-_PRESENTATION_ZOOM = 1.3
+_PRESENTED, _EMBEDDED = (1.3, 1.15), (0.85, 0.76)  # the sizes of a chart's text and of its height
 
 
 def presenting() -> bool:
     return link.frame().present
+
+
+def embedded() -> bool:
+    """Whether the address has `embed=true`, for a frame on another site."""
+    return bool(st.context.is_embedded)
 
 
 def heading(title: str, sentence: str = "") -> None:
@@ -40,10 +45,10 @@ def chart(
     figure: go.Figure, key: str, alt: str, on_click: Callable[[Any], None] | None = None
 ) -> None:
     """Show a figure. `on_click` is called, before the next run, with a point's `customdata`."""
-    zoom = _PRESENTATION_ZOOM if presenting() else 1
+    zoom, stretch = _EMBEDDED if embedded() else _PRESENTED if presenting() else (1, 1)
     if zoom != 1:
         figure = go.Figure(figure)
-        figure.layout.height = round((figure.layout.height or 400) * 1.15)
+        figure.layout.height = round((figure.layout.height or 400) * stretch)
         for trace in figure.data:
             if "textfont" in trace and trace.textfont.size:
                 trace.textfont.size = trace.textfont.size * zoom
@@ -52,7 +57,10 @@ def chart(
     axis = {"tickfont": font, "title": {"font": font}}
     axes = [name for name in figure.layout.to_plotly_json() if name[1:5] == "axis"]
     figure.update_layout(
-        font=font, legend_font=font, hoverlabel_font=font, **dict.fromkeys(axes, axis)
+        font=font,
+        legend_font=font,
+        hoverlabel_font=font,
+        **dict.fromkeys(axes, axis),
     )
 
     def clicked() -> None:

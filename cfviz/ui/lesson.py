@@ -66,15 +66,14 @@ def _filled(step: Step, ratings: Ratings) -> str:
 
 
 def _back_and_next(lesson: Lesson, at: int) -> None:
-    # Page Up and Page Down are what a presenter's clicker sends.
     with st.container(horizontal=True, width="content", gap="xsmall"):
         back = partial(_open_step, lesson, at - 1)
-        st.button("Back", "lesson-back", on_click=back, disabled=at == 1, shortcut="PageUp")
+        st.button("Back", "lesson-back", on_click=back, disabled=at == 1)
         last = at == len(lesson.steps)
         label, onward = (
             ("Finish", _finish) if last else ("Next", partial(_open_step, lesson, at + 1))
         )
-        st.button(label, "lesson-next", on_click=onward, type="primary", shortcut="PageDown")
+        st.button(label, "lesson-next", on_click=onward, type="primary")
 
 
 def _open_step(lesson: Lesson, at: int) -> None:

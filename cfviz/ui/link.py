@@ -91,7 +91,7 @@ def read(blank: V) -> V:
     view = blank.reading(state.place.views.get(state.page, {}))
     if state.arrived_with:
         _report(view)
-    state.view = view.reading(view.link.parameters)
+    state.view = view.reading(view.chosen)
     return state.view
 
 
@@ -104,10 +104,16 @@ def _report(view: View) -> None:
 def publish() -> None:
     state = _state()
     if state.view is not None:
-        state.place.views[state.page] = state.view.link.parameters
-    link = Link(state.page, tuple(state.place.views.get(state.page, {}).items()))
-    if (address := state.address(link, shows_data())) != _in_address():
-        st.query_params.from_dict(address)
+        state.place.views[state.page] = state.view.chosen
+    if (now := address()) != _in_address():
+        st.query_params.from_dict(now)
+
+
+def address() -> dict[str, list[str]]:
+    """The parameters that open what is on screen."""
+    state = _state()
+    unread = Link(state.page, tuple(state.place.views.get(state.page, {}).items()))
+    return state.address(state.view.link if state.view else unread, shows_data())
 
 
 def page() -> str:

@@ -5,18 +5,22 @@ import gc
 import logging
 import sys
 import threading
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
 from cfviz import warm_up
 from cfviz.errors import CfvizError
-from cfviz.ui import controls, data, link, waiting
+from cfviz.ui import controls, data, descriptors, layout, link, sharing, waiting
 from cfviz.ui.text import md
 from cfviz.views.frame import Frame
+
+PageEntry = tuple[str, str, str]  # a name, a title and an icon
+_SCRIPTS = ("history.js", "clicker.js", "save-chart.js")
 
 
 @cache
@@ -32,22 +36,33 @@ def _style() -> str:
         "style.css": True,
         f"{link.page()}_page/style.css": True,
         "presenting.css": frame.present,
+        "embedded.css": layout.embedded(),
         "lesson.css": frame.lesson,
         "without-controls.css": frame.lesson and not frame.controls,
     }
     return "".join(_asset(name) for name, wanted in sheets.items() if wanted)
 
 
-def run(pages: Sequence[tuple[str, str, str]]) -> None:
-    """Show the page that the address asks for. Each of `pages` is a name, a title and an icon."""
-    st.set_page_config(page_icon=":material/grid_on:", layout="wide", initial_sidebar_state=235)
+def _navigate(groups: Mapping[str, Sequence[PageEntry]]) -> tuple[str, Any]:
+    """The name and the script of the page that the address asks for."""
     scripts = {
         name: st.Page(link.script(name), title=title, icon=f":material/{icon}:")
+        for pages in groups.values()
         for name, title, icon in pages
     }
-    page = st.navigation(list(scripts.values()), expanded=True)
+    listed = {group: [scripts[name] for name, _, _ in pages] for group, pages in groups.items()}
+    page = st.navigation(
+        listed, position="hidden" if layout.embedded() else "sidebar", expanded=True
+    )
+    return next(name for name, script in scripts.items() if script is page), page
+
+
+def run(groups: Mapping[str, Sequence[PageEntry]]) -> None:
+    descriptors.release_on_disconnect()
+    st.set_page_config(page_icon=":material/grid_on:", layout="wide", initial_sidebar_state=235)
+    name, page = _navigate(groups)
     st.set_page_config(page_title=f"{page.title} · cfviz")
-    link.begin(next(name for name, script in scripts.items() if script is page))
+    link.begin(name)
     banner = _linked_lesson()
     st.html(f"<style>{_style()}</style>")
     notices = st.container()
@@ -58,7 +73,9 @@ def run(pages: Sequence[tuple[str, str, str]]) -> None:
             data.sidebar()
         with st.container(key="presentation-switch", gap=None):
             controls.toggle("Present", Frame.present)
-            st.html(f"<script>{_asset('history.js')}</script>", unsafe_allow_javascript=True)
+            st.html(
+                f"<script>{''.join(map(_asset, _SCRIPTS))}</script>", unsafe_allow_javascript=True
+            )
         if banner:
             banner()
         page.run()
@@ -69,6 +86,8 @@ def run(pages: Sequence[tuple[str, str, str]]) -> None:
     for problem in link.problems():
         notices.warning(md(problem), icon=":material/link_off:")
     link.publish()
+    with st.sidebar:
+        sharing.popover()
 
 
 def _release_memory() -> None:
@@ -99,5 +118,6 @@ def show_error(error: Exception) -> bool:
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
+    descriptors.raise_limit()
     threading.Thread(target=warm_up.in_background, name="cfviz-warm-up", daemon=True).start()
     yield

@@ -152,15 +152,19 @@ class View:
         return view
 
     @property
+    def chosen(self) -> Parameters:
+        """The given parameters that are valid and that apply."""
+        return {name: kept for name, one in self.parameters().items() if (kept := one.kept(self))}
+
+    @property
     def link(self) -> Link:
-        """What opens this view again: the parameters that are valid and that apply."""
-
-        def texts(one: Parameter[Any]) -> Texts:
-            spelled_out = one.pinned and one.when(self)
-            return one.texts(self, getattr(self, one.attribute)) if spelled_out else one.kept(self)
-
-        pairs = ((name, texts(one)) for name, one in self.parameters().items())
-        return Link(self.page, tuple((name, some) for name, some in pairs if some))
+        """What opens this view again."""
+        pinned = {
+            name: one.texts(self, getattr(self, one.attribute))
+            for name, one in self.parameters().items()
+            if one.pinned and one.when(self)
+        }
+        return Link(self.page, tuple({**self.chosen, **pinned}.items()))
 
     @property
     def refusals(self) -> list[str]:
