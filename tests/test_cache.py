@@ -3,7 +3,7 @@ import weakref
 
 import numpy as np
 
-from cfviz.execution.bounded import Bounded
+from cfviz.bounded import Bounded
 from cfviz.io.simulate import long_tailed
 from cfviz.ui import waiting
 

@@ -1,7 +1,6 @@
 """Cross-validate several models on the same folds."""
 
 import platform
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from importlib.metadata import version
@@ -17,23 +16,26 @@ from cfviz.evaluation.tuning import tunable, tune_and_evaluate
 from cfviz.execution.progress import Progress
 from cfviz.execution.runner import run, workers_for
 from cfviz.execution.tasks import Failure, Task
-from cfviz.models import BASELINES, SEVEN, Spec
+from cfviz.models import Spec, default_baselines, default_lineup
 from cfviz.ratings import Ratings
 
-DEFAULT_MODELS = (*SEVEN, *BASELINES)
 _LIBRARIES = ("numpy", "scipy", "numba", "implicit", "scikit-surprise", "optuna")
 
 
 def compare(
     ratings: Ratings,
-    models: Iterable[str | Spec] = DEFAULT_MODELS,
+    models: Iterable[str | Spec] | None = None,
     *,
     progress: Progress | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
     **protocol: Any,
 ) -> Comparison:
-    """Score the models, and the baselines that a verdict needs. `protocol` is Protocol's fields."""
+    """Score the models, by default those that suit the data, and the baselines for a verdict.
+
+    `protocol` is Protocol's fields.
+    """
+    models = default_lineup(ratings) if models is None else models
     specs, chosen = with_baselines(models, ratings), Protocol(**protocol)
     results = dict(each_result(ratings, chosen, specs, progress, workers, scheduler))
     return assemble(ratings, chosen, [results[spec] for spec in specs])
@@ -42,8 +44,9 @@ def compare(
 def with_baselines(models: Iterable[str | Spec], ratings: Ratings) -> list[Spec]:
     """The specs, each once, and then any baseline that is missing."""
     specs = [Spec.parse(one) for one in ([models] if isinstance(models, str | Spec) else models)]
-    names = {spec.model.name for spec in specs} | ({"bias"} if ratings.implicit else set())
-    return list(dict.fromkeys([*specs, *(Spec.parse(b) for b in BASELINES if b not in names)]))
+    given = {spec.model for spec in specs}
+    missing = [spec for spec in default_baselines(ratings) if spec.model not in given]
+    return list(dict.fromkeys([*specs, *missing]))
 
 
 def refusal(spec: Spec, ratings: Ratings) -> str | None:
@@ -63,25 +66,50 @@ def each_result(
     workers: int | None = None,
     scheduler: str | None = None,
 ) -> Iterator[tuple[Spec, Result]]:
-    """Each model's result, as soon as its last fold is done."""
-    folds, tasks = Folds(as_in_a_file(ratings), protocol), []
-    # Surprise's are slow and go last. Baselines go next to last, to fill a core that would idle.
-    for spec in sorted(specs, key=lambda one: (one.model.holds_gil, not one.model.personalized)):
-        if why := refusal(spec, ratings):
-            yield spec, Result(str(spec), spec.label, why)
-            continue
-        steps = 1 + (protocol.tune if tunable(spec) else 0)
-        for number in range(len(folds)):
-            label = f"{spec.label}, fold {number + 1} of {len(folds)}"
-            tasks.append(Task(_score, folds, (spec, number), label, spec.model.holds_gil, steps))
+    """Each model's result, as soon as its last fold is done.
 
-    finished: dict[Spec, dict[int, Any]] = defaultdict(dict)
+    Until then `progress.so_far` gives each model's result on the folds that it has finished.
+    """
+    folds, runnable = Folds(as_in_a_file(ratings), protocol), []
+    for spec in specs:
+        if why := refusal(spec, ratings):
+            yield spec, Result.failed(spec, why)
+        else:
+            runnable.append(spec)
+    finished: dict[Spec, dict[int, Any]] = {spec: {} for spec in runnable}
+
+    def result(spec: Spec) -> Result:
+        return combine(spec, [outcome for _, outcome in sorted(finished[spec].copy().items())])
+
+    progress, tasks = progress or Progress(), _tasks(folds, runnable)
+    progress.so_far = lambda: [result(spec) for spec in runnable if finished[spec]]
     workers = workers_for(len(ratings)) if workers is None else workers
     for place, outcome in run(tasks, progress, workers, scheduler):
         spec, number = tasks[place].arguments
         finished[spec][number] = outcome
         if len(finished[spec]) == len(folds):
-            yield spec, combine(spec, [one for _, one in sorted(finished.pop(spec).items())])
+            yield spec, result(spec)
+    progress.so_far = list
+
+
+def _tasks(folds: Folds, specs: Sequence[Spec]) -> list[Task]:
+    """Fold by fold, so that every model soon has a score.
+
+    Within a fold the longest go first, and the short ones fill a core that would idle.
+    """
+    longest_first = sorted(specs, key=lambda spec: -spec.build().cost(folds.ratings))
+    return [
+        Task(
+            _score,
+            folds,
+            (spec, number),
+            f"{spec.label}, fold {number + 1} of {len(folds)}",
+            spec.model.holds_gil,
+            steps=1 + (folds.protocol.tune if tunable(spec) else 0),
+        )
+        for number in range(len(folds))
+        for spec in longest_first
+    ]
 
 
 def _score(folds: Folds, spec: Spec, number: int) -> Score:
@@ -94,7 +122,7 @@ def combine(spec: Spec, outcomes: Sequence[Any]) -> Result:
     """A model fails as a whole: the folds that it got through would flatter it."""
     for outcome in outcomes:
         if isinstance(outcome, Failure):
-            return Result(str(spec), spec.label, outcome.reason)
+            return Result.failed(spec, outcome.reason)
     return Result.of(spec, outcomes)
 
 

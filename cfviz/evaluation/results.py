@@ -54,6 +54,10 @@ class Result:
             trials=[one.trials for one in scores],
         )
 
+    @classmethod
+    def failed(cls, spec: Spec, why: str) -> Result:
+        return cls(str(spec), spec.label, why)
+
     @property
     def name(self) -> str:
         """The model's name in the registry."""

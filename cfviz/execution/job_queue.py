@@ -1,17 +1,21 @@
-"""Background jobs that take turns, each visible only to the visitor who started it."""
+"""Background jobs that take turns, each visible only to the visitor who started it.
+
+A job that was asked for runs to its end. Any other runs only while it has a watcher.
+"""
 
 import logging
+import math
 import threading
+import time
 from collections import deque
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, MutableMapping
 from typing import Any, Literal
 
 from cfviz.errors import CfvizError
-from cfviz.execution.bounded import Bounded
 from cfviz.execution.progress import Cancelled, Progress
 
 MOST_PER_VISITOR = 3  # unfinished in one lane, so that nobody can fill it
-KEPT_BYTES = 200_000_000
+LIGHT_TURN_SECONDS = 10.0  # after this, a job that was taken for light holds up no other
 
 State = Literal["queued", "running", "done", "failed", "cancelled"]
 
@@ -21,8 +25,11 @@ class Job:
         self.progress = Progress()
         self.result: Any = None
         self.error = ""
+        self.abandoned = False  # cancelled because its last watcher left
         self._lane, self._turn = lane, turn
+        self._watchers: set[Hashable] = set()
         self._state: State = "queued"
+        self._began = math.inf
         self._ended = threading.Event()
 
     @property
@@ -38,13 +45,21 @@ class Job:
     def ahead(self) -> int:
         """How many jobs must end before this one starts."""
         line = [job for job in self._lane.copy() if job.active or job._state == "running"]
-        return line.index(self) if self in line else 0
+        return line.index(self) if self in line and self._state == "queued" else 0
 
     def cancel(self) -> None:
         with self._turn:
             if self.active:
                 self.progress.cancel()
                 self._turn.notify_all()
+
+    def release(self, watcher: Hashable) -> None:
+        """This watcher no longer wants the result."""
+        with self._turn:
+            self._watchers.discard(watcher)
+            if self.active and not self._watchers:
+                self.abandoned = True
+                self.cancel()
 
     def wait(self, seconds: float | None = None) -> bool:
         """Whether the work has ended."""
@@ -53,7 +68,7 @@ class Job:
     def perform(self, work: Callable[[Progress], Any]) -> None:
         try:
             self.progress.check()
-            self._state = "running"
+            self._state, self._began = "running", time.monotonic()
             self.result = work(self.progress)
             self._state = "done"
         except Cancelled:
@@ -67,45 +82,64 @@ class Job:
 
 
 class JobQueue:
-    """Heavy jobs run one at a time, since each fills the cores. Light ones have their own lane."""
+    """Heavy jobs run one at a time, since each fills the cores. Light ones have their own lane.
 
-    def __init__(self) -> None:
+    Jobs that have ended go into `finished`, which may forget them.
+    """
+
+    def __init__(self, finished: MutableMapping[Hashable, Job]) -> None:
         self._turn = threading.Condition()
         self._lanes: dict[bool, deque[Job]] = {True: deque(), False: deque()}
         self._unfinished: dict[tuple[str, Hashable], Job] = {}
-        self._finished = Bounded(KEPT_BYTES)
+        self._finished = finished
 
     def find(self, visitor: str, key: Hashable) -> Job | None:
         with self._turn:
-            return self._unfinished.get((visitor, key)) or self._finished.get((visitor, key))
+            job = self._unfinished.get((visitor, key)) or self._finished.get((visitor, key))
+        return None if job is None or job.abandoned else job
 
     def start(
-        self, visitor: str, key: Hashable, work: Callable[[Progress], Any], heavy: bool = True
+        self,
+        visitor: str,
+        key: Hashable,
+        work: Callable[[Progress], Any],
+        heavy: bool = True,
+        watcher: Hashable = None,
     ) -> Job:
-        """Queue `work`, unless this visitor has it under way already."""
+        """Queue `work`, unless this visitor has it under way. With no watcher, it is asked for."""
         with self._turn:
-            if (known := self.find(visitor, key)) and known.active:
-                return known
-            lane = self._lanes[heavy]
-            own = [job for (whose, _), job in self._unfinished.items() if whose == visitor]
-            if sum(job.active and job in lane for job in own) >= MOST_PER_VISITOR:
-                raise CfvizError(
-                    f"You have {MOST_PER_VISITOR} runs under way. Start this one when one ends."
-                )
-            job = self._unfinished[visitor, key] = Job(lane, self._turn)
-            lane.append(job)
-        arguments = (visitor, key), job, work, lane
+            job = self.find(visitor, key)
+            if job is None or not job.active:
+                job = self._enter(visitor, key, work, heavy)
+            job._watchers.add(watcher)
+        return job
+
+    def _enter(self, visitor: str, key: Hashable, work: Callable[..., Any], heavy: bool) -> Job:
+        lane = self._lanes[heavy]
+        own = [job for (whose, _), job in self._unfinished.items() if whose == visitor]
+        if sum(job.active and job in lane for job in own) >= MOST_PER_VISITOR:
+            raise CfvizError(
+                f"You have {MOST_PER_VISITOR} runs under way. Start this one when one ends."
+            )
+        job = self._unfinished[visitor, key] = Job(lane, self._turn)
+        lane.append(job)
+        arguments = (visitor, key), job, work, math.inf if heavy else LIGHT_TURN_SECONDS
         threading.Thread(target=self._serve, args=arguments, name="cfviz-job", daemon=True).start()
         return job
 
     def _serve(
-        self, name: tuple[str, Hashable], job: Job, work: Callable[..., Any], lane: deque[Job]
+        self, name: tuple[str, Hashable], job: Job, work: Callable[..., Any], turn_seconds: float
     ) -> None:
+        def may_start() -> bool:
+            overdue = time.monotonic() - turn_seconds
+            return job is next(one for one in job._lane if one._began > overdue) or not job.active
+
         with self._turn:
-            self._turn.wait_for(lambda: lane[0] is job or not job.active)
+            while not may_start():
+                self._turn.wait(min(turn_seconds, 1))
         job.perform(work)
         with self._turn:
-            lane.remove(job)
+            job._lane.remove(job)
             if self._unfinished.get(name) is job:
                 self._finished[name] = self._unfinished.pop(name)
             self._turn.notify_all()

@@ -18,7 +18,8 @@ class Progress:
 
     def __init__(self, on_change: Callable[["Progress"], None] | None = None) -> None:
         self.done, self.total, self.text = 0, 0, ""
-        self.found: list[Any] = []  # results that can be shown before the run ends
+        self.so_far: Callable[[], list[Any]] = list  # gives what can be shown before the end
+        self.under_way: list[str] = []  # the tasks that have started and not ended
         self._on_change = on_change
         self._lock = threading.Lock()
         self.cancelled = False
@@ -45,6 +46,15 @@ class Progress:
             self.text = self.text if text is None else text
             if self._on_change:
                 self._on_change(self)
+
+    @contextmanager
+    def working_on(self, label: str) -> Iterator[None]:
+        self.under_way.append(label)
+        try:
+            self.advance(0, label)
+            yield
+        finally:
+            self.under_way.remove(label)
 
     def cancel(self) -> None:
         self.cancelled = True

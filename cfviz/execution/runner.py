@@ -60,11 +60,10 @@ def _run_here(tasks: Sequence[Task], progress: Progress, workers: int) -> Iterat
 
         try:
             listen(0)
-            progress.advance(0, task.label)
-            if task.holds_gil:
-                outcome = processes.perform(task, listen)
-            else:
-                with listening(listen):
+            with progress.working_on(task.label), listening(listen):
+                if task.holds_gil:
+                    outcome = processes.perform(task, listen)
+                else:
                     outcome = attempt(task.function, task.data, task.arguments)
         except Cancelled:
             return place, None  # a run ends only once its threads have, so runs never pile up

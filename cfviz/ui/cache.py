@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 from cachetools import cached
 from cachetools.keys import hashkey
 
-from cfviz.execution.bounded import Bounded
+from cfviz.bounded import Bounded
 from cfviz.ratings import Ratings
 
 if TYPE_CHECKING:

@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from cfviz.bounded import Bounded
 from cfviz.execution.job_queue import Job, JobQueue
 from cfviz.execution.progress import Progress
 from cfviz.ui import data
@@ -12,7 +13,7 @@ from cfviz.ui.text import md
 from cfviz.words import counted
 
 _POLL_SECONDS = 0.6  # each redraw takes processor time from the run, on a visitor's own machine
-_queue = JobQueue()
+_queue = JobQueue(Bounded(200_000_000))
 
 
 def start(key: Hashable, work: Callable[[Progress], Any], heavy: bool = True) -> Job:

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from cfviz import Ratings
-from cfviz.execution.bounded import Bounded
+from cfviz.bounded import Bounded
 from cfviz.io import edits
 from cfviz.models.nmf import NMF
 from cfviz.storage import records

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from cfviz.evaluation.comparison import assemble, each_result, with_baselines
 from cfviz.evaluation.protocol import Protocol
 from cfviz.evaluation.results import Comparison, Result
-from cfviz.execution.bounded import Bounded
+from cfviz.bounded import Bounded
 from cfviz.execution.progress import Progress
 from cfviz.lazy import cached_property
 from cfviz.models import Spec
@@ -64,12 +64,10 @@ class Request:
         """Run the models whose results are not known yet."""
         with _results_lock:
             found = {s: known for s in self.specs if (known := _results.get(self._key_of(s)))}
-        progress.found.extend(found.values())
         if missing := [spec for spec in self.specs if spec not in found]:
             fresh = each_result(self.ratings, self.protocol, missing, progress, scheduler=cluster)
             for spec, result in fresh:
                 found[spec] = result
-                progress.found.append(result)
                 self._remember(spec, result)
         return assemble(self.ratings, self.protocol, [found[spec] for spec in self.specs])
 

@@ -161,7 +161,7 @@ def _adopt(finished: Finished, request: Request) -> None:
 
 
 def _show_so_far(job: Job, request: Request) -> None:
-    if results := list(job.progress.found):
+    if results := job.progress.so_far():
         scores.table(assemble(request.ratings, request.protocol, results), "main")
 
 
