@@ -2,9 +2,10 @@
 
 import streamlit as st
 
+from cfviz import cache
 from cfviz.charts.question import marked_matrix
 from cfviz.teaching.practice import KINDS, LAST_SEED, make_question
-from cfviz.ui import cache, layout, link
+from cfviz.ui import layout, link
 from cfviz.ui.practice_page import answering
 
 layout.heading(

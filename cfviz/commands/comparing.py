@@ -26,7 +26,12 @@ def add_compare(commands: Any) -> None:
     parser = commands.add_parser("compare", help=about, description=about)
     add_reading_options(parser)
     add = parser.add_argument
-    add("--model", action="append", metavar="SPEC", help="repeatable; default: the usual nine")
+    add(
+        "--model",
+        action="append",
+        metavar="SPEC",
+        help="repeatable; default: all that suit",
+    )
     add("--split", choices=list(SPLITS), help="default: random")
     add("--folds", type=int, metavar="N", help="for random and blocks; default: 5")
     add("--test-share", type=float, metavar="SHARE", help="for holdout and time; default: 0.2")
@@ -46,14 +51,15 @@ def add_compare(commands: Any) -> None:
 
 
 def _compare(chosen: argparse.Namespace) -> None:
-    from cfviz.evaluation.comparison import DEFAULT_MODELS, compare, refusal
-    from cfviz.models import Spec
+    from cfviz.evaluation.comparison import compare, refusal
+    from cfviz.models import Spec, default_lineup
 
     protocol = Protocol(**{one.name: getattr(chosen, one.name) for one in fields(Protocol)})
-    specs = [Spec.parse(text) for text in chosen.model or DEFAULT_MODELS]
+    specs = [Spec.parse(text) for text in chosen.model or ()]
+    reading = read_from(chosen)
+    specs = specs or default_lineup(reading.ratings)
     if chosen.sweep is not None:
         specs = _swept(specs, chosen.sweep)
-    reading = read_from(chosen)
     _check_outputs(chosen)
     refusals = {spec.given: refusal(spec, reading.ratings) for spec in specs}
     _require_one_to_run(refusals)

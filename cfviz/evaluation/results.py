@@ -12,7 +12,7 @@ import pandas as pd
 from cfviz.evaluation.metrics import DECIDING, METRICS
 from cfviz.evaluation.protocol import Protocol
 from cfviz.evaluation.scoring import Score
-from cfviz.models import Spec
+from cfviz.models import MODELS, Model, Spec
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +62,11 @@ class Result:
     def name(self) -> str:
         """The model's name in the registry."""
         return self.spec.partition(":")[0]
+
+    @property
+    def model(self) -> type[Model[Any]]:
+        """For what it declares. One that is not registered now declares nothing."""
+        return MODELS.get(self.name, Model)
 
     def mean(self, metric: str) -> float:
         """Over the folds where it is defined, and NaN if there are none."""

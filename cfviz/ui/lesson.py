@@ -5,11 +5,12 @@ from typing import Any
 
 import streamlit as st
 
+from cfviz import cache
 from cfviz.errors import CfvizError
 from cfviz.ratings import Ratings
 from cfviz.teaching.lessons import Lesson, Step, load_lesson
 from cfviz.teaching.placeholders import fill
-from cfviz.ui import cache, data, link
+from cfviz.ui import data, link
 from cfviz.ui.text import md
 
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import streamlit as st
 
+from cfviz import cache
 from cfviz.models import Model, Spec
 from cfviz.ratings import Ratings
-from cfviz.ui import cache
 from cfviz.ui.text import md
 
 _PATIENCE, _REDRAW = 0.5, 0.2  # seconds

@@ -5,8 +5,8 @@ import pytest
 
 import cfviz
 from cfviz.cli import main
-from cfviz.evaluation.comparison import DEFAULT_MODELS
 from cfviz.io.export import long_csv
+from cfviz.models import default_lineup
 from cfviz.paths import BUNDLED_DATA
 
 TINY = str(BUNDLED_DATA / "five-friends.csv")
@@ -24,9 +24,9 @@ def answer(capsys, *arguments):
     return json.loads(capsys.readouterr().out, parse_constant=pytest.fail)
 
 
-def test_by_default_it_runs_the_seven_and_two_baselines(file, compared, capsys):
+def test_by_default_it_runs_the_usual_lineup(file, club, compared, capsys):
     report = answer(capsys, file)
-    assert [one["model"] for one in report["models"]] == list(DEFAULT_MODELS)
+    assert [one["model"] for one in report["models"]] == list(map(str, default_lineup(club)))
     for one in report["models"]:
         result = compared[one["model"]]
         assert one["error"] is None and one["seconds"] > 0 and len(one["folds"]) == 5
@@ -41,7 +41,7 @@ def test_models_are_as_given_and_options_take_effect(file, club, capsys):
     report = answer(capsys, file, *options, *(f"--model={spec}" for spec in given))
     first, second, failed = report["models"]
     assert [one["model"] for one in report["models"]] == given
-    assert [one["model"] for one in report["baselines"]] == ["popular", "bias"]
+    assert [one["model"] for one in report["baselines"]] == ["popular", "bias", "mean"]
     assert first["resolved"] == "nmf:factors=15,epochs=50,regularization=0.06"
     protocol = {"split": "time", "test_share": 0.3, "seed": 4, "cutoff": 5, "threshold": 3}
     expected = cfviz.compare(club, ["nmf"], **protocol)["nmf"].mean("ndcg")

@@ -4,12 +4,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from cfviz import Ratings
+from cfviz import Ratings, cache
 from cfviz.bounded import Bounded
 from cfviz.io import edits
 from cfviz.models.nmf import NMF
 from cfviz.storage import records
-from cfviz.ui import cache
 from cfviz.ui.compare_page import request
 from tests.evaluation.contestants import Spy
 from tests.evaluation.helpers import until

@@ -16,11 +16,11 @@ import cfviz
 from cfviz import Ratings
 from cfviz.evaluation import scoring
 from cfviz.evaluation.breakdowns import GROUPINGS, breakdowns, overlap
-from cfviz.evaluation.comparison import DEFAULT_MODELS
 from cfviz.evaluation.verdict import verdicts
 from cfviz.execution.progress import Cancelled, Progress
 from cfviz.execution.runner import run
 from cfviz.execution.tasks import Task
+from cfviz.models import default_lineup
 from cfviz.paths import APP_ROOT
 from tests.evaluation.helpers import numbers, same_scores, until
 
@@ -30,8 +30,15 @@ def test_any_number_of_workers_gives_the_same_numbers(club, compared):
         progress = Progress()
         again = cfviz.compare(club, workers=workers, progress=progress)
         assert_frame_equal(numbers(again), numbers(compared), check_exact=True)
-        assert progress.done == progress.total == 45
-    assert list(compared.table().index) == list(DEFAULT_MODELS)
+        assert progress.done == progress.total == 5 * len(compared.results)
+    assert list(compared.table().index) == list(map(str, default_lineup(club)))
+
+
+def test_every_model_has_a_fold_before_any_has_two(club):
+    seen = []
+    progress = Progress(lambda now: seen.append([len(one.resolved) for one in now.so_far()]))
+    done = cfviz.compare(club, ["ease", "item-knn"], folds=3, workers=1, progress=progress)
+    assert [1] * len(done.results) in seen and [2] * len(done.results) in seen
 
 
 def test_scoring_in_pieces_changes_nothing(club, compared, monkeypatch):
@@ -60,7 +67,7 @@ def test_one_failing_model_does_not_stop_the_rest(club, compared, odd_models):
     comparison = cfviz.compare(club, [*failing, "surprise-svd", "nmf"], folds=2)
     for spec, why in failing.items():
         assert why in comparison[spec].error and not comparison[spec].folds
-    assert len(comparison.scored) == 4
+    assert len(comparison.scored) == 5
     ours = cfviz.compare(club, ["svd"], folds=2)["svd"]
     same_scores(comparison["surprise-svd"], ours)
 
@@ -70,14 +77,14 @@ def test_a_model_that_cannot_fit_is_refused_before_any_work():
     progress = Progress()
     comparison = cfviz.compare(wide, ["surprise-knn"], progress=progress)
     assert "Filter the data" in comparison["surprise-knn"].error
-    assert progress.total == 10  # the baselines' folds alone
+    assert progress.total == 15  # the baselines' folds alone
 
 
 def test_cancel_stops_a_fit_between_epochs(club, odd_models):
     progress = Progress(lambda _: threading.Timer(0.05, progress.cancel).start())
     with pytest.raises(Cancelled):
         cfviz.compare(club, ["endless"], progress=progress)
-    assert progress.done == 0
+    assert "endless" not in [one.spec for one in progress.so_far()]
 
 
 def test_blas_is_serial_in_a_run_though_another_thread_ran_first(compared):

@@ -19,12 +19,11 @@ from cfviz.evaluation.stress.experiment import (
     Experiment,
     Outcome,
     list_length,
-    listed,
     some,
 )
 from cfviz.models import Model, Spec
 from cfviz.ratings import Ratings
-from cfviz.words import counted
+from cfviz.words import counted, listed
 
 KNOWN = (0, 1, 2, 5, 10, 20)
 ENOUGH_USERS = 20

@@ -100,12 +100,3 @@ def list_length(ratings: Ratings) -> int:
 def some(users: np.ndarray, most: int = MOST_USERS) -> np.ndarray:
     """These users, or always the same random sample of them."""
     return np.sort(np.random.default_rng(0).permutation(users)[:most])
-
-
-def listed(names: Iterable[str]) -> str:
-    """
-    >>> listed(["SVD"]), listed(["SVD", "ALS", "BPR"])
-    ('SVD', 'SVD, ALS and BPR')
-    """
-    *first, last = list(names) or ["none"]
-    return f"{', '.join(first)} and {last}" if first else last

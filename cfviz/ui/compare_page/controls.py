@@ -5,14 +5,15 @@ from typing import Any
 
 import streamlit as st
 
+from cfviz import cache
 from cfviz.errors import CfvizError
 from cfviz.evaluation import splits
-from cfviz.evaluation.comparison import DEFAULT_MODELS, refusal
+from cfviz.evaluation.comparison import refusal
 from cfviz.evaluation.protocol import LIMITS, SPLITS, TASKS, Protocol
-from cfviz.models import MODELS, Spec
+from cfviz.models import MODELS, Spec, default_lineup
 from cfviz.models.surprise_models import SURPRISE_MEASURES
 from cfviz.ratings import Ratings
-from cfviz.ui import cache, forms, link
+from cfviz.ui import data, forms, link
 from cfviz.ui.compare_page.request import Request
 from cfviz.ui.text import md
 
@@ -25,7 +26,7 @@ _obstacle = cache.shared(splits.obstacle)
 def chosen() -> list[Spec]:
     if link.get_all("model") == [""]:
         return []
-    specs = link.parsed_all("model", Spec.parse) or [Spec.parse(name) for name in DEFAULT_MODELS]
+    specs = link.parsed_all("model", Spec.parse) or default_lineup(data.current())
     return list(dict.fromkeys(specs))[:MOST_MODELS]
 
 

@@ -5,10 +5,10 @@ import os
 import threading
 from dataclasses import dataclass
 
+from cfviz.bounded import Bounded
 from cfviz.evaluation.comparison import assemble, each_result, with_baselines
 from cfviz.evaluation.protocol import Protocol
 from cfviz.evaluation.results import Comparison, Result
-from cfviz.bounded import Bounded
 from cfviz.execution.progress import Progress
 from cfviz.lazy import cached_property
 from cfviz.models import Spec

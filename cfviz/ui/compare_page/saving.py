@@ -6,12 +6,13 @@ from datetime import datetime
 
 import streamlit as st
 
+from cfviz import cache
 from cfviz.errors import CfvizError
 from cfviz.evaluation import saved
 from cfviz.evaluation.results import Comparison
 from cfviz.io.examples import EXAMPLES
 from cfviz.storage.records import NotSaved, Record
-from cfviz.ui import cache, data, link
+from cfviz.ui import data, link
 from cfviz.ui.compare_page.request import Request
 from cfviz.ui.text import md
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from cfviz import cache
 from cfviz.charts import comparison as charts
 from cfviz.evaluation import curves
 from cfviz.evaluation.breakdowns import breakdowns, overlap
@@ -15,7 +16,7 @@ from cfviz.models import MODELS, Spec
 from cfviz.models.settings import write
 from cfviz.ratings import Ratings
 from cfviz.report import tables
-from cfviz.ui import cache, jobs, layout, link
+from cfviz.ui import jobs, layout, link
 from cfviz.ui.compare_page import running, scores
 from cfviz.ui.compare_page.request import is_quick, scheduler
 from cfviz.ui.text import md

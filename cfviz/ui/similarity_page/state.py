@@ -8,13 +8,14 @@ import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from cfviz import cache
 from cfviz.errors import CfvizError
 from cfviz.models.knn import KNNSettings
 from cfviz.ratings import Axis, Ratings
 from cfviz.similarity import MEASURES, Similarity, parts
 from cfviz.similarity.pair import Pair
 from cfviz.similarity.similarity import Table
-from cfviz.ui import cache, link, neighborhood, pickers, waiting
+from cfviz.ui import link, neighborhood, pickers, waiting
 from cfviz.ui.sheet import Action
 from cfviz.ui.text import md
 from cfviz.walkthrough import bars

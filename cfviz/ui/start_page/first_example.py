@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, cast
 
 import streamlit as st
 
-from cfviz import warm_up
+from cfviz import cache, warm_up
 from cfviz.charts.question import marked_matrix
 from cfviz.io.examples import load_example
-from cfviz.ui import cache, layout, link
+from cfviz.ui import layout, link
 from cfviz.views.start import StartView
 
 if TYPE_CHECKING:

@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from cfviz import cache
 from cfviz.charts import stress as charts
 from cfviz.errors import CfvizError
 from cfviz.evaluation.stress.attacks import GOALS, PROFILES, Attack
@@ -22,7 +23,7 @@ from cfviz.evaluation.stress.shilling import (
 )
 from cfviz.models import Spec
 from cfviz.ratings import Ratings
-from cfviz.ui import cache, layout, link, pickers
+from cfviz.ui import layout, link, pickers
 from cfviz.ui.stress_page.running import choose_models, outcome_of
 from cfviz.ui.text import md
 

@@ -4,12 +4,13 @@ from collections.abc import Iterable
 
 import streamlit as st
 
+from cfviz import cache
 from cfviz.errors import CfvizError
 from cfviz.evaluation.stress.experiment import DEFAULT_MODELS, Experiment, Outcome, stress
 from cfviz.execution.progress import Progress
 from cfviz.models import MODELS, Spec
 from cfviz.ratings import Ratings
-from cfviz.ui import cache, jobs, link
+from cfviz.ui import jobs, link
 from cfviz.ui.text import md
 
 MOST_MODELS = 12

@@ -6,12 +6,13 @@ import json
 import math
 from dataclasses import dataclass
 
+from cfviz import cache
 from cfviz.errors import CfvizError
 from cfviz.io import edits
 from cfviz.models import Spec
 from cfviz.models.knn import PREDICTORS
 from cfviz.ratings import Axis, Ratings
-from cfviz.ui import cache, forms, link, pickers, waiting
+from cfviz.ui import forms, link, pickers, waiting
 from cfviz.ui.sheet import Action
 from cfviz.walkthrough import Case, View, bars, opening
 from cfviz.walkthrough.wording import readable
