@@ -52,9 +52,16 @@ class _State:
             self.detour = _Place()
         self.frame = frame.changed(Frame.data.to(self.place.data or None))
 
+    def leave_page(self) -> None:
+        if self.view is not None:
+            fleeting = (one for one in self.view.parameters().values() if one.fleeting)
+            self.place.views[self.page] = self.view.changed(*(f.to(None) for f in fleeting)).given
+        self.view = None
+
     def arrive(self, page: str, address: Parameters) -> None:
         shared = Frame.parameters()
-        self.page, self.view = page, None
+        self.leave_page()
+        self.page = page
         frame = Frame(given={name: address[name] for name in shared if name in address})
         self.reframe(frame, names_data=frame.has(Frame.data))
         self.place.views[page] = {n: texts for n, texts in address.items() if n not in shared}
@@ -74,7 +81,9 @@ def _in_address() -> dict[str, list[str]]:
 
 def begin(page: str) -> None:
     state, address = _state(), {name: tuple(texts) for name, texts in _in_address().items()}
-    moved, state.page, state.view = page != state.page, page, None
+    if moved := page != state.page:
+        state.leave_page()
+    state.page, state.view = page, None
     state.arrived_with, state.problems = {}, []
     # On any other run the address may lag behind quick clicks, so it is not trusted.
     if internals.went_back() or (moved and address):
@@ -164,8 +173,8 @@ def change(*changes: Change) -> None:
 
 
 def end_detour() -> None:
+    _state().leave_page()
     change(Frame.lesson.to(None), Frame.solution.to(None))
-    _state().view = None
 
 
 # Other pages

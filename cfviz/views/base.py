@@ -54,7 +54,8 @@ class Parameter(Generic[T]):
     `read(view, text)` raises ValueError to refuse a text, and `write(view, value)` undoes it.
     `default` is a value, or a function of the view. Unless `when(view)` holds, the value is the
     default and the link leaves it out. A change to one of `resets_with` clears it. With `pinned`
-    the link spells out even the default. `name` is for a link's name that Python cannot have.
+    the link spells out even the default. What is `fleeting`, such as a search or an open dialog,
+    is forgotten on leaving the page. `name` is for a link's name that Python cannot have.
     """
 
     owner: type[View]
@@ -68,11 +69,12 @@ class Parameter(Generic[T]):
         when: Callable[[Any], object] = lambda view: True,
         resets_with: Iterable[Parameter[Any]] = (),
         pinned: bool = False,
+        fleeting: bool = False,
         name: str = "",
     ) -> None:
         self.read, self.write, self.when = read, write, when
         self._default, self.resets_with = default, tuple(resets_with)
-        self.pinned, self.name = pinned, name
+        self.pinned, self.fleeting, self.name = pinned, fleeting, name
 
     def __set_name__(self, owner: type[View], attribute: str) -> None:
         self.owner, self.attribute, self.name = owner, attribute, self.name or attribute

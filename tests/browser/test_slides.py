@@ -1,5 +1,8 @@
 """Taking a view to the slides: saved charts, and a frame on another site."""
 
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
 from xml.etree import ElementTree
 
 from playwright.sync_api import expect
@@ -29,12 +32,16 @@ def test_a_chart_saves_as_svg_and_png(visit):
         assert other == name.replace(".svg", ".png") and png.startswith(b"\x89PNG")
 
 
-def test_the_embed_code_shows_the_live_view_in_its_frame(visit):
+def test_the_embed_code_shows_the_live_view_in_its_frame(visit, tmp_path):
     page = visit("walkthrough?data=harsh-rater&model=user-knn:k=2&user=User3&item=Item1&step=6")
     page.get_by_role("button", name="Share").click()
     code = page.locator("code", has_text="<iframe").inner_text()
-    page.goto("about:blank")
-    page.set_content(code)
+    (tmp_path / "index.html").write_text(code)
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as other_site:
+        Thread(target=other_site.serve_forever, daemon=True).start()
+        page.goto(f"http://localhost:{other_site.server_port}")
+        other_site.shutdown()
     frame = page.frames[1]
     expect(frame.get_by_text("3.346").locator("visible=true").first).to_be_visible()
     settle(frame)
