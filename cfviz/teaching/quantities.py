@@ -11,7 +11,6 @@ from cfviz.evaluation.comparison import DEFAULT_MODELS, compare, with_baselines
 from cfviz.evaluation.metrics import METRICS
 from cfviz.evaluation.protocol import Protocol
 from cfviz.evaluation.results import Comparison
-from cfviz.evaluation.stress.experiment import listed
 from cfviz.evaluation.stress.long_tail import head_share, head_size, popularity
 from cfviz.factorization import training
 from cfviz.factorization.presets import factor_models, preset
@@ -23,6 +22,7 @@ from cfviz.similarity import Similarity
 from cfviz.similarity.parts import textbook_measure
 from cfviz.teaching.view import View
 from cfviz.walkthrough.case import Case
+from cfviz.words import listed
 
 
 class Share(float):
