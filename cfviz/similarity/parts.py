@@ -10,11 +10,17 @@ from cfviz.similarity import kernels
 from cfviz.similarity.similarity import Similarity, Table
 
 _AMPLE_OVERLAP = 4  # enough for a similarity to mean something, and few enough to check by hand
+_TEXTBOOK_CELLS = 400
 
 
 def textbook_measure(ratings: Ratings) -> str:
     """Clicks often have no variation to correlate, so they are compared as whole vectors."""
     return "cosine-full" if ratings.implicit else "pearson"
+
+
+def usual_beta(ratings: Ratings) -> float:
+    """No discount on a matrix of a textbook's size, and otherwise Herlocker's."""
+    return 0.0 if ratings.n_users * ratings.n_items <= _TEXTBOOK_CELLS else 50.0
 
 
 def neighborhood(similarity: Similarity, one: int, size: int) -> np.ndarray:

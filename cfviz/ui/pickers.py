@@ -1,6 +1,7 @@
 """Searching for a user or an item by name."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, cast
 
 import numpy as np
 import streamlit as st
@@ -9,13 +10,57 @@ from cfviz.errors import CfvizError
 from cfviz.ratings import Axis, Ratings
 from cfviz.ui import link
 from cfviz.ui.text import md
+from cfviz.views.base import DataView
+from cfviz.views.parameters import Label
 
 MOST_LISTED = 10_000  # past this a list is slow to send; the others are found by typing
 _MOST_IN_VIEW = 2_000  # a longer list slows every click in the browser, so it waits in a popover
 
 
+def choose(label: str, parameter: Label, in_popover: bool = False, **style: Any) -> int:
+    """A searchable list of names. Returns the index of the chosen one."""
+    view, chosen = cast(DataView, link.view_with(parameter)), link.value(parameter)
+
+    def save(index: int) -> None:
+        link.change(parameter.to(index))
+
+    axis = parameter.axis(view)
+    _names_box(label, parameter.name, view.ratings, axis, chosen, save, in_popover, style)
+    return chosen
+
+
+def _names_box(
+    label: str,
+    name: str,
+    ratings: Ratings,
+    axis: Axis,
+    chosen: int,
+    save: Callable[[int], None],
+    in_popover: bool,
+    style: dict[str, Any],
+) -> None:
+    def typed_in(typed: str) -> None:
+        try:
+            save(find(ratings, axis, typed))
+        except CfvizError as refusal:
+            st.toast(md(refusal))
+
+    names, listed = ratings.names(axis), listed_names(ratings, axis, [chosen])
+    partial = len(listed) < len(names)
+    arguments = link.bound(name, names[chosen], typed_in)
+    if len(listed) <= _MOST_IN_VIEW or in_popover:
+        st.selectbox(label, listed, accept_new_options=partial, **arguments, **style)
+        return
+    with st.container(key=f"picker-{name}", gap=None, width=style.get("width", "stretch")):
+        if style.get("label_visibility") != "collapsed":
+            st.markdown(f":small[{label}]")
+        # A new choice makes a new popover, which starts closed.
+        with st.popover(md(names[chosen]), width="stretch", wrap=False, key=f"{name}-{chosen}"):
+            st.selectbox(label, listed, accept_new_options=partial, width=420, **arguments)
+
+
 def linked_index(name: str, ratings: Ratings, axis: Axis, default: int) -> int:
-    """The index of the label that a link parameter holds."""
+    """For pages that have no typed view yet."""
     return link.parsed(name, lambda label: ratings.index(axis, label), int(default))
 
 
@@ -29,32 +74,13 @@ def pick(
     in_popover: bool = False,
     **style: Any,
 ) -> int:
-    """A searchable list of names. The link holds the label, and the index is returned.
+    """For pages that have no typed view yet."""
 
-    A new choice removes the parameters in `clears`.
-    """
-    chosen, names = linked_index(name, ratings, axis, default), ratings.names(axis)
+    def save(index: int) -> None:
+        link.put(**dict.fromkeys(clears) | {name: ratings.labels(axis)[index]})
 
-    def save(typed: str) -> None:
-        try:
-            link.put(
-                **dict.fromkeys(clears) | {name: ratings.labels(axis)[find(ratings, axis, typed)]}
-            )
-        except CfvizError as refusal:
-            st.toast(md(refusal))
-
-    listed = listed_names(ratings, axis, [chosen])
-    partial = len(listed) < len(names)
-    arguments = link.bound(name, names[chosen], save)
-    if len(listed) <= _MOST_IN_VIEW or in_popover:
-        st.selectbox(label, listed, accept_new_options=partial, **arguments, **style)
-        return chosen
-    with st.container(key=f"picker-{name}", gap=None, width=style.get("width", "stretch")):
-        if style.get("label_visibility") != "collapsed":
-            st.markdown(f":small[{label}]")
-        # A new choice makes a new popover, which starts closed.
-        with st.popover(md(names[chosen]), width="stretch", wrap=False, key=f"{name}-{chosen}"):
-            st.selectbox(label, listed, accept_new_options=partial, width=420, **arguments)
+    chosen = linked_index(name, ratings, axis, default)
+    _names_box(label, name, ratings, axis, chosen, save, in_popover, style)
     return chosen
 
 
