@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 import hashlib
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
@@ -388,19 +388,33 @@ class Ratings:
                 rows if (new >= 0).all() else rows.take(new >= 0), **{column: new[new >= 0]}
             )
 
-        def chosen(values: Any) -> Any:
+        def chosen(values: Any, blank: object = "") -> Any:
             return None if values is None else tuple(values[i] for i in indices.tolist())
 
-        changes: dict[str, Any] = {f"{axis}_labels": self.labels(axis)[indices]}
-        if axis == "item":
-            changes |= {"titles": chosen(self.titles), "genres": chosen(self.genres)}
+        changes = self._about(axis, self.labels(axis)[indices], chosen)
         if self.events is not None:
             changes["events"] = renumbered(self.events)
-        changes["attributes"] = tuple(
-            one._replace(values=chosen(one.values)) if one.axis == axis else one
+        return replace(renumbered(replace(self, events=None)), **changes)
+
+    def extended(self, axis: Axis, labels: Sequence[str] | pd.Index) -> Ratings:
+        """With more users or items after the others, of which nothing is known."""
+
+        def padded(values: Any, blank: object = "") -> Any:
+            return None if values is None else (*values, *[blank] * len(labels))
+
+        longer = self.labels(axis).append(pd.Index(labels, dtype="str"))
+        return replace(self, **self._about(axis, longer, padded))
+
+    def _about(self, axis: Axis, labels: pd.Index, change: Callable[..., Any]) -> dict[str, Any]:
+        """The fields that have an entry for each user or item: these labels, the rest changed."""
+        attributes = tuple(
+            one._replace(values=change(one.values)) if one.axis == axis else one
             for one in self.attributes
         )
-        return replace(renumbered(replace(self, events=None)), **changes)
+        about = {f"{axis}_labels": labels, "attributes": attributes}
+        if axis == "item":
+            about |= {"titles": change(self.titles), "genres": change(self.genres, ())}
+        return about
 
     @cached_property
     def log(self) -> Events:
@@ -409,6 +423,10 @@ class Ratings:
             return self.events
         repeats: Literal["sum", "latest"] = "sum" if self.implicit else "latest"
         return Events(self.users, self.items, self.values, self.times, repeats)
+
+    def at_events(self, events: np.ndarray) -> Ratings:
+        """What these events of `log` (a mask or positions) come to, without the others."""
+        return self.with_events(self.log.take(events))
 
     def with_events(self, events: Events) -> Ratings:
         """Other events, merged, under the same labels, titles and attributes."""

@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cfviz import CfvizError, Ratings, load_example, read_ratings
-from cfviz.evaluation.folds import as_in_a_file
+from cfviz.evaluation.folds import Folds
+from cfviz.evaluation.protocol import Protocol
 from cfviz.events import Events
 from cfviz.io import edits
 from cfviz.ratings import Attribute
@@ -100,7 +101,7 @@ def test_the_digest_covers_events_and_attributes():
         lambda shop: edits.add_user(shop, "Cy", {"Pot": 5}),
         lambda shop: edits.remove(shop, "user", ["Ana"]),
         lambda shop: shop.take(np.array([0, 2])),
-        as_in_a_file,
+        lambda shop: Folds(shop, Protocol(folds=2)).ratings,
     ],
 )
 def test_rows_events_and_attributes_change_together(change):
@@ -121,7 +122,7 @@ def test_a_typed_count_is_what_the_cell_then_holds():
 
 def test_folds_keep_titles_and_genres():
     club = load_example("film-club")
-    renumbered = as_in_a_file(club)
+    renumbered = Folds(club, Protocol())[0].train
     for data in (club, renumbered):
         assert data.titles and data.genres
     about = [set(zip(d.item_labels, d.titles, d.genres, strict=True)) for d in (club, renumbered)]

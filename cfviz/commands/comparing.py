@@ -32,9 +32,15 @@ def add_compare(commands: Any) -> None:
         metavar="SPEC",
         help="repeatable; default: all that suit",
     )
-    add("--split", choices=list(SPLITS), help="default: random")
-    add("--folds", type=int, metavar="N", help="for random and blocks; default: 5")
-    add("--test-share", type=float, metavar="SHARE", help="for holdout and time; default: 0.2")
+    add("--split", choices=list(SPLITS), help="default: random, or rolling for a log with times")
+    add("--folds", type=int, metavar="N", help="default: 5, or 3 rolling windows")
+    add("--test-share", type=float, metavar="SHARE", help="held out; default: 0.2, or 0.3 rolling")
+    add("--test-from", metavar="DATE", help="hold out everything from this moment on")
+    add(
+        "--seen",
+        choices=["allow", "exclude"],
+        help="whether items that a user already had can be listed; default: if users repeat",
+    )
     add("--seed", type=int, metavar="N", help="default: 0")
     add("--cutoff", type=int, metavar="N", help="the length of a list; default: 10")
     add("--threshold", type=float, help="the lowest relevant rating; default: the top quarter")
@@ -47,16 +53,18 @@ def add_compare(commands: Any) -> None:
     add("--json", action="store_true", help="print JSON")
     add("--csv", metavar="FILE", type=Path, help="also write the results as CSV")
     add("--report", metavar="FILE", type=Path, help="also write an HTML report that opens offline")
-    parser.set_defaults(run=_compare, **vars(Protocol()))
+    parser.set_defaults(run=_compare, test=None)
 
 
 def _compare(chosen: argparse.Namespace) -> None:
     from cfviz.evaluation.comparison import compare, refusal
+    from cfviz.evaluation.splits import protocol_for
     from cfviz.models import Spec, default_lineup
 
-    protocol = Protocol(**{one.name: getattr(chosen, one.name) for one in fields(Protocol)})
+    given = {one.name: getattr(chosen, one.name) for one in fields(Protocol)}
     specs = [Spec.parse(text) for text in chosen.model or ()]
     reading = read_from(chosen)
+    protocol = protocol_for(reading.ratings, **given)
     specs = specs or default_lineup(reading.ratings)
     if chosen.sweep is not None:
         specs = _swept(specs, chosen.sweep)

@@ -2,16 +2,18 @@
 
 import platform
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
 from typing import Any
 
 from cfviz import __version__
 from cfviz.errors import CfvizError
-from cfviz.evaluation.folds import Folds, as_in_a_file
+from cfviz.evaluation.folds import Folds
 from cfviz.evaluation.protocol import Protocol
 from cfviz.evaluation.results import Comparison, Result
 from cfviz.evaluation.scoring import Score, evaluate
+from cfviz.evaluation.splits import protocol_for
 from cfviz.evaluation.tuning import tunable, tune_and_evaluate
 from cfviz.execution.progress import Progress
 from cfviz.execution.runner import run, workers_for
@@ -34,10 +36,10 @@ def compare(
 ) -> Comparison:
     """Score the models, by default those that suit the data, and the baselines for a verdict.
 
-    `protocol` is Protocol's fields.
+    `protocol` is Protocol's fields. Those left out are chosen to suit the data.
     """
     models = default_lineup(ratings) if models is None else models
-    specs, chosen = with_baselines(models, ratings), Protocol(**protocol)
+    specs, chosen = with_baselines(models, ratings), protocol_for(ratings, **protocol)
     results = dict(each_result(ratings, chosen, specs, progress, workers, scheduler))
     return assemble(ratings, chosen, [results[spec] for spec in specs])
 
@@ -71,7 +73,7 @@ def each_result(
 
     Until then `progress.so_far` gives each model's result on the folds that it has finished.
     """
-    folds, runnable = Folds(as_in_a_file(ratings), protocol), []
+    folds, runnable = Folds(ratings, protocol), []
     for spec in specs:
         if why := refusal(spec, ratings):
             yield spec, Result.failed(spec, why)
@@ -138,7 +140,11 @@ def assemble(ratings: Ratings, protocol: Protocol, results: list[Result]) -> Com
         "ratings": len(ratings),
         "threshold": usual if protocol.threshold is None else protocol.threshold,
     }
-    return Comparison(protocol, data, _versions(), results)
+    if ratings.events is not None:
+        data |= {"events": len(ratings.events), "target": ratings.events.target}
+    if (test := protocol.test) is not None:  # a comparison holds no ratings
+        data |= {"test": test.digest}
+    return Comparison(replace(protocol, test=None), data, _versions(), results)
 
 
 @cache

@@ -9,10 +9,11 @@ import numpy as np
 from cfviz.errors import CfvizError
 from cfviz.evaluation import knn_sweep
 from cfviz.evaluation.comparison import combine
-from cfviz.evaluation.folds import Fold, Folds, as_in_a_file
+from cfviz.evaluation.folds import Fold, Folds
 from cfviz.evaluation.protocol import Protocol
 from cfviz.evaluation.results import Result
 from cfviz.evaluation.scoring import Score, evaluate, score
+from cfviz.evaluation.splits import protocol_for
 from cfviz.execution.progress import Progress, checkpoint, step
 from cfviz.execution.runner import run, workers_for
 from cfviz.execution.tasks import Failure, Task, attempt, failure
@@ -59,7 +60,7 @@ def sweep(
     specs = list(dict.fromkeys(spec.replace(**{name: value}) for value in values))
     if not 0 < len(specs) <= MOST_VALUES:
         raise CfvizError(f"A sweep takes from 1 to {MOST_VALUES} values, not {len(specs)}.")
-    folds = Folds(as_in_a_file(ratings), protocol or Protocol())
+    folds = Folds(ratings, protocol or protocol_for(ratings))
     labels = [f"{spec.label}, fold {n} of {len(folds)}" for n in range(1, len(folds) + 1)]
     tasks = [
         Task(_sweep_fold, folds, (number, specs, name), label, spec.model.holds_gil, len(specs))
@@ -105,7 +106,7 @@ def _along_one_fit(fold: Fold, specs: list[Spec], seed: int) -> list[Score | Fai
 
     stopped = Failure("The model does not report this epoch.")
     try:
-        specs[wanted.index(max(wanted))].build(seed).fit(fold.train, on_epoch)
+        specs[wanted.index(max(wanted))].build(seed, fold.seen).fit(fold.train, on_epoch)
     except CfvizError as refusal:
         stopped = failure(refusal)
     return [scores.get(epoch, stopped) for epoch in wanted]
@@ -119,7 +120,7 @@ def growth(
     scheduler: str | None = None,
 ) -> dict[Spec, Curve]:
     """Each model on growing random parts of the first fold's training ratings, with one test."""
-    folds = Folds(as_in_a_file(ratings), protocol or Protocol())
+    folds = Folds(ratings, protocol or protocol_for(ratings))
     cases = [(spec, share) for spec in map(Spec.parse, models) for share in SHARES]
     tasks = [
         Task(_on_share, folds, (spec, share), f"{spec.label} on {share:.0%}", spec.model.holds_gil)

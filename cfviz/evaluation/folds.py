@@ -10,6 +10,7 @@ from cfviz.errors import CfvizError
 from cfviz.evaluation import splits
 from cfviz.evaluation.protocol import Protocol
 from cfviz.models.baselines import Popular
+from cfviz.models.seen import Seen
 from cfviz.ratings import Ratings, default_scale
 
 MOST_ROWS_KEPT = 10_000_000  # past this, over all folds, each task builds its own fold
@@ -20,18 +21,26 @@ class Fold:
     """A pair of Ratings under the same labels, such as two `take`s of one."""
 
     def __init__(
-        self, train: Ratings, test: Ratings, cutoff: int = 10, threshold: float | None = None
+        self,
+        train: Ratings,
+        test: Ratings,
+        cutoff: int = 10,
+        threshold: float | None = None,
+        seen: Seen = "exclude",
+        repeats: bool = False,
     ) -> None:
-        self.train, self.test, self.cutoff = train, test, cutoff
+        """`repeats` says that a test pair may also be a training pair."""
+        self.train, self.test, self.cutoff, self.seen = train, test, cutoff, seen
         self.unseen_user = train.counts("user")[test.users] == 0
         self.unseen_item = train.counts("item")[test.items] == 0
-        liked = test.liked(threshold)
+        self.had = train.has(test.users, test.items) if repeats else np.zeros(len(test), bool)
+        liked = test.liked(threshold) & (~self.had | (seen == "allow"))
         self.relevant_items = test.items[liked]
         self._relevant = np.sort(self.keys(test.users[liked], self.relevant_items))
         counts = np.bincount(test.users[liked], minlength=test.n_users)
         self.ranked_users = np.flatnonzero(counts)  # those with a relevant item
         self.relevant_counts = counts[self.ranked_users]
-        self.popular_lists = Popular().fit(train).top_n(self.ranked_users, cutoff).items
+        self.popular_lists = Popular(seen=seen).fit(train).top_n(self.ranked_users, cutoff).items
         self.levels = _levels(train, test)
 
     def keys(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
@@ -52,13 +61,13 @@ def _levels(train: Ratings, test: Ratings) -> np.ndarray:
     return values if len(values) <= MOST_LEVELS else steps
 
 
-def as_in_a_file(ratings: Ratings) -> Ratings:
-    """The same rows, with users and items numbered as they first occur, and no unrated ones.
+def _numbered(ratings: Ratings, order: np.ndarray | slice) -> Ratings:
+    """The same rows, with users and items numbered as they first occur in this order of the log.
 
     Random starts go by these numbers. So a matrix, an edit and its download all score the same.
     """
-    ratings = ratings.select("user", ratings.first_seen("user"))
-    ratings = ratings.select("item", ratings.first_seen("item"))
+    users, items = pd.unique(ratings.log.users[order]), pd.unique(ratings.log.items[order])
+    ratings = ratings.select("user", users).select("item", items)
     scale = default_scale(ratings.values, ratings.kind) if ratings.implicit else ratings.scale
     return replace(ratings, scale=scale)
 
@@ -70,30 +79,56 @@ class Folds:
         threshold, scale = protocol.threshold, ratings.scale
         if not (threshold is None or ratings.implicit or scale.low <= threshold <= scale.high):
             raise CfvizError(f"The threshold {threshold:g} is off the scale {scale}.")
-        self.ratings, self.protocol = ratings, protocol
         self.assignment = splits.assign(ratings, protocol)
-        self._locks = [threading.Lock() for _ in range(self.assignment.max() + 1)]
+        self._given = ratings
+        if protocol.test is not None:  # as it stands, so that a fit is the one of `cfviz.fit`
+            ratings, self._test = under_the_same_labels(ratings, protocol.test)
+        elif protocol.by_time:  # the past first, so that the future moves none of its numbers
+            last = np.where(self.assignment == splits.LEFT_OUT, np.int8(127), self.assignment)
+            ratings = _numbered(ratings, np.argsort(last, kind="stable"))
+        else:
+            ratings = _numbered(ratings, slice(None))
+        self.ratings, self.protocol = ratings, protocol
+        self._locks = [threading.Lock() for _ in range(max(self.assignment.max() + 1, 1))]
         self._built: dict[int, Fold] = {}
 
     def __len__(self) -> int:
         return len(self._locks)
 
     def __reduce__(self) -> tuple[type, tuple[Ratings, Protocol]]:
-        return Folds, (self.ratings, self.protocol)
+        return Folds, (self._given, self.protocol)
 
     def __getitem__(self, number: int) -> Fold:
         with self._locks[number]:
             fold = self._built.get(number) or self.pair(*self.rows(number))
-            if len(self) * len(self.ratings) <= MOST_ROWS_KEPT:
+            if len(self) * len(self.assignment) <= MOST_ROWS_KEPT:
                 self._built[number] = fold
         return fold
 
     def rows(self, number: int) -> tuple[np.ndarray, np.ndarray]:
-        """A fold's training and test rows."""
-        tested = self.assignment == number
-        trained = ~tested & (self.assignment != splits.LEFT_OUT)
-        return np.flatnonzero(trained), np.flatnonzero(tested)
+        """A fold's training and test rows or, under a split by time, its events."""
+        folds = self.assignment
+        trained = folds < number if self.protocol.by_time else folds != number
+        return np.flatnonzero(trained & (folds != splits.LEFT_OUT)), np.flatnonzero(folds == number)
 
     def pair(self, train_rows: np.ndarray, test_rows: np.ndarray) -> Fold:
-        train, test = self.ratings.take(train_rows), self.ratings.take(test_rows)
-        return Fold(train, test, self.protocol.cutoff, self.protocol.threshold)
+        ratings, protocol = self.ratings, self.protocol
+        if protocol.by_time:  # split first, then merge: no later event reaches a training row
+            train, test = ratings.at_events(train_rows), ratings.at_events(test_rows)
+        elif protocol.test is not None:
+            train, test = ratings.take(train_rows), self._test
+        else:
+            train, test = ratings.take(train_rows), ratings.take(test_rows)
+        if test.events is not None and test.events.target is not None:
+            test = test.at_events(test.events.wanted)
+        choices = protocol.cutoff, protocol.threshold, protocol.seen
+        return Fold(train, test, *choices, repeats=protocol.meets_repeats)
+
+
+def under_the_same_labels(train: Ratings, test: Ratings) -> tuple[Ratings, Ratings]:
+    """Both with the training data's labels, followed by those that only the test data has."""
+    for axis in ("user", "item"):
+        train = train.extended(axis, test.labels(axis).difference(train.labels(axis), sort=False))
+    users = train.user_labels.get_indexer(test.user_labels)[test.log.users]
+    items = train.item_labels.get_indexer(test.item_labels)[test.log.items]
+    return train, train.with_events(replace(test.log, users=users, items=items))

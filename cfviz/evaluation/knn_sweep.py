@@ -26,7 +26,8 @@ def applies(specs: Sequence[Spec], name: str, fold: Fold) -> bool:
 def models(fold: Fold, specs: Sequence[Spec]) -> Iterator[Model]:
     """For each spec, a model that can score this fold and nothing else."""
     base: Any = specs[0].model
-    knn = type(base.__name__, (_Prepared, base), {})(specs[0].settings).fit(fold.train)
+    knn = type(base.__name__, (_Prepared, base), {})(specs[0].settings, seen=fold.seen)
+    knn.fit(fold.train)
     knn.prepare(fold, specs)
     for place, spec in enumerate(specs):
         knn.settings, knn.place = spec.settings, place

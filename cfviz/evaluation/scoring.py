@@ -13,7 +13,6 @@ from cfviz.evaluation.folds import Fold
 from cfviz.evaluation.protocol import TASKS
 from cfviz.execution.progress import checkpoint
 from cfviz.models import Model, Scores, Spec
-from cfviz.models.knn import KNN
 from cfviz.ratings import Ratings
 
 # Users and items are grouped by their number of training ratings, from each of these upward.
@@ -41,7 +40,7 @@ class Score:
 def evaluate(fold: Fold, spec: Spec, seed: int = 0, tasks: Collection[str] = TASKS) -> Score:
     """Fit and score. Inside a run it can be cancelled."""
     start = time.perf_counter()
-    model = spec.build(seed).fit(fold.train, checkpoint)
+    model = spec.build(seed, fold.seen).fit(fold.train, checkpoint)
     fit_seconds = time.perf_counter() - start
     scored = score(fold, model, tasks)
     scored.metrics["fit_seconds"] = fit_seconds
@@ -54,6 +53,7 @@ def score(fold: Fold, model: Model, tasks: Collection[str] = TASKS) -> Score:
     scored.facts = {
         "tested": len(fold.test),
         "relevant": len(fold.relevant_items),
+        "had": int(fold.had.sum()),
         "unseen_users": int(fold.unseen_user.sum()),
         "unseen_items": int(fold.unseen_item.sum()),
         "unseen": int((fold.unseen_user | fold.unseen_item).sum()),
@@ -90,7 +90,7 @@ def _score_ratings(fold: Fold, model: Model, scored: Score) -> None:
 def _predict(model: Model, test: Ratings) -> Scores:
     scores = Scores(np.empty(len(test)), np.empty(len(test), bool))
     # KNN works out a row of similarities for each user or item, so their pairs stay together.
-    order = test.groups(model.axis if isinstance(model, KNN) else "user").rows
+    order = test.groups(model.neighbor_axis or "user").rows
     for first in range(0, len(test), _PAIRS_AT_ONCE):
         checkpoint()
         rows = order[first : first + _PAIRS_AT_ONCE]

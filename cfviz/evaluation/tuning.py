@@ -45,8 +45,7 @@ def tune(spec: Spec, train: Ratings, protocol: Protocol) -> tuple[Spec, list[dic
     """
     import optuna
 
-    by_time = protocol.split in ("last", "time")
-    inner = replace(protocol, split=protocol.split if by_time else "holdout", test_share=0.2)
+    inner = _inner(protocol, train)
     if splits.obstacle(train, inner):
         return spec, []
     validation = Folds(train, inner)[0]
@@ -79,6 +78,17 @@ def tune(spec: Spec, train: Ratings, protocol: Protocol) -> tuple[Spec, list[dic
         chance = paired(best.result, first.result, task).p / 2  # of so large a lead, by luck
         best = best if chance * len(trials) < LEVEL else first
     return _at(best.point, spec, train), trials
+
+
+def _inner(protocol: Protocol, train: Ratings) -> Protocol:
+    """One split of the training ratings that asks what the protocol asks."""
+    inner = replace(protocol, split="time", test_share=0.2, test_from=None, test=None)
+    if protocol.split == "last":
+        return replace(inner, split="last")
+    of_a_log = protocol.split == "fixed" and train.implicit and not splits.obstacle(train, inner)
+    return (
+        inner if protocol.by_time or of_a_log else replace(inner, split="holdout", seen="exclude")
+    )
 
 
 class _Trial(NamedTuple):

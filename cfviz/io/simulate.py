@@ -167,7 +167,8 @@ def _names(count: int) -> pd.Index:
     first, last = _FIRST_NAMES.split(), _SURNAMES.split()
 
     def name(person: int) -> str:
-        (lap, at), surnames = divmod(person, len(first)), []
+        lap, at = divmod(person, len(first))
+        surnames: list[str] = []
         while lap:
             lap, which = divmod(lap - 1, len(last))
             surnames.append(last[(9 * which + 7 * at + len(surnames)) % len(last)])

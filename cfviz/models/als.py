@@ -9,6 +9,7 @@ from implicit.recommender_base import ModelFitError
 from cfviz.models.base import OnEpoch
 from cfviz.models.factors import FactorModel, UpdateRule, chance_strength, diverged, epochs_setting
 from cfviz.models.settings import Settings, setting
+from cfviz.models.trimming import padded, trimmed
 from cfviz.ratings import Ratings
 
 
@@ -93,11 +94,12 @@ class ALS(FactorModel[ALSSettings]):
         )
 
         def after_sweep(sweep: int, *_: object) -> None:
-            self.user_factors = als.user_factors.astype(float)
-            self.item_factors = als.item_factors.astype(float)
+            self.user_factors = padded(als.user_factors, self.train.n_users)
+            self.item_factors = padded(als.item_factors, self.train.n_items)
             on_epoch(sweep + 1, self)
 
+        confidences = self.train.sparse(self.confidences(self.train))
         try:
-            als.fit(self.train.sparse(self.confidences(self.train)), False, after_sweep)
+            als.fit(trimmed(confidences, self.train), False, after_sweep)
         except ModelFitError:
             raise diverged(self, "regularization", "Try a larger one.") from None

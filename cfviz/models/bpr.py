@@ -16,6 +16,7 @@ from cfviz.models.factors import (
     rate_setting,
 )
 from cfviz.models.settings import Settings, setting
+from cfviz.models.trimming import padded, trimmed
 from cfviz.ratings import Ratings
 
 _RUNAWAY = 1e3  # no factor of a fit that converges comes near this
@@ -98,12 +99,13 @@ class BPR(FactorModel[BPRSettings]):
             if not all(np.abs(f).max() < _RUNAWAY for f in (bpr.user_factors, bpr.item_factors)):
                 raise diverged(self, "learning_rate", "Try a smaller one.")
             # implicit keeps the item bias as a last factor.
-            self.user_factors = bpr.user_factors[:, :-1].astype(float)
-            self.item_factors = bpr.item_factors[:, :-1].astype(float)
-            self.item_bias = bpr.item_factors[:, -1] + self.popularity_bias
+            self.user_factors = padded(bpr.user_factors[:, :-1], self.train.n_users)
+            self.item_factors = padded(bpr.item_factors[:, :-1], self.train.n_items)
+            learned = padded(bpr.item_factors[:, -1:], self.train.n_items)
+            self.item_bias = learned[:, 0] + self.popularity_bias
             on_epoch(epoch + 1, self)
 
-        bpr.fit(likes.sparse(np.ones(len(likes))), False, after_epoch)
+        bpr.fit(trimmed(likes.sparse(np.ones(len(likes))), self.train), False, after_epoch)
 
     def rivals(self, liked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The items that training may draw as the other one, and the chance of each."""

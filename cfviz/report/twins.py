@@ -42,6 +42,9 @@ class _Twin(NamedTuple):
 
 def twin_script(comparison: Comparison) -> str | None:
     """A script that scores the twins on the same folds, or None if no model has one."""
+    protocol = comparison.protocol
+    if "events" in comparison.data or protocol.seen == "allow" or protocol.split == "fixed":
+        return None  # the script takes one file, with one row for each pair
     found = {one: twins for one in comparison.scored if all(twins := _twins(one, comparison))}
     if not found:
         return None
@@ -54,7 +57,7 @@ def twin_script(comparison: Comparison) -> str | None:
         "CUTOFF": comparison.protocol.cutoff,
     }
     parts = [
-        _template("folds"),
+        _template("folds").replace("{by_time}", str(protocol.by_time)),
         "\n".join(f"{name} = {value!r}" for name, value in constants.items()),
         *map(_template, libraries),
         *(_scoring(result, twins) for result, twins in found.items()),

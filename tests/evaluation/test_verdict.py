@@ -6,7 +6,7 @@ from scipy import stats
 
 import cfviz
 from cfviz import Ratings
-from cfviz.evaluation.folds import Folds, as_in_a_file
+from cfviz.evaluation.folds import Folds
 from cfviz.evaluation.protocol import Protocol
 from cfviz.evaluation.results import Result
 from cfviz.evaluation.scoring import evaluate, score
@@ -16,7 +16,7 @@ from cfviz.evaluation.verdict import verdict, verdicts
 
 def test_with_equal_weights_it_is_scipys_paired_t_test(club):
     comparison = cfviz.compare(club, ["als", "bpr"], split="holdout")
-    fold = Folds(as_in_a_file(club), comparison.protocol)[0]
+    fold = Folds(club, comparison.protocol)[0]
     better, worse = comparison.ranked("ndcg")[:2]
     samples = []
     for result in (better, worse):
@@ -29,7 +29,7 @@ def test_with_equal_weights_it_is_scipys_paired_t_test(club):
 
 
 def test_the_rmse_interval_agrees_with_a_bootstrap_over_users(club):
-    comparison, folds = cfviz.compare(club, ["svd"]), Folds(as_in_a_file(club), Protocol())
+    comparison, folds = cfviz.compare(club, ["svd"]), Folds(club, Protocol())
     totals = np.zeros((3, club.n_users))
     for fold in map(folds.__getitem__, range(5)):
         test = fold.test
