@@ -45,6 +45,9 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
     add("--day-first", action=switch, help="01/02/2026 is in February")
     add("--merge-spellings", action=switch, help='"chen" and "Chen" are the same name')
+    add("--event", metavar="COLUMN", help="a log's types of events, or none")
+    add("--weights", metavar="TYPE=N,...", help="as in view=1,purchase=5; other types count 0")
+    add("--target", metavar="TYPE", help="the type of event to predict, or none for any")
     add("--titles", metavar="FILE", help="a second file with the items' titles and genres")
 
 
@@ -103,6 +106,11 @@ def _facts(reading: Reading) -> dict[str, Any]:
         "scale": [ratings.scale.low, ratings.scale.high],
         "layout": reading.options.layout,
         "has_times": ratings.times is not None,
+        "events": len(ratings.log),
+        "event_types": ratings.log.type_counts,
+        "weights": reading.options.weights or {},
+        "target": ratings.log.target,
+        "attributes": {one.name: one.axis for one in ratings.attributes},
         "first_users": ratings.user_labels[:SHOWN_LABELS].tolist(),
         "first_items": ratings.item_labels[:SHOWN_LABELS].tolist(),
         "first_titles": list((ratings.titles or ())[:SHOWN_LABELS]),

@@ -35,7 +35,11 @@ _Cells = tuple[list[pa.Array], Any, np.ndarray, np.ndarray]  # the arguments of 
 _CELLS_AT_ONCE = 50_000
 csv.field_size_limit(limits.LIMITS["bytes"])
 
-_EXPORT = re.compile(rb'"user","item","(rating|count)"(,"time")?\r?\n".*",[-\d]', re.S)
+_EXPORT = re.compile(
+    rb'"user","item","(rating|count)"(,"time")?(,"event","weight","target")?'
+    rb'(,"(user|item): ([^"]|"")*")*\r?\n".*",[-\d]',
+    re.S,
+)
 _MATRIX_EXPORT = tuple(f'"{corner}","'.encode() for corner in EXPORT_CORNERS)
 _OTHER_FORMATS = {
     rb"\s*<(!doctype|html|head|body|table|meta|script|div|!--)": "a web page",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -13,7 +13,7 @@ from cfviz.errors import CfvizError
 from cfviz.io.reading.cells import DATE, NUMBER, UNRATED, matches, yes_or_no
 from cfviz.io.reading.notes import LISTED, Notes, listing, quote
 from cfviz.io.reading.options import Answer, Question, ReadOptions
-from cfviz.io.reading.table import Table
+from cfviz.io.reading.table import Column, Table
 
 Meaning = Literal["rating", "count"]
 
@@ -22,11 +22,11 @@ Meaning = Literal["rating", "count"]
 class Entries:
     user_labels: pd.Index
     item_labels: pd.Index
-    rows: pd.DataFrame  # user and item (places in the labels), value, line and perhaps time
+    rows: pd.DataFrame  # user and item (places in the labels), value, line; perhaps time, type
     meaning: Meaning | None = None  # what the file calls its values
     gaps: int | None = None  # the unrated cells of a matrix; None for a long table
-    titles: dict[str, str] = field(default_factory=dict)
-    genres: dict[str, str] = field(default_factory=dict)
+    type_names: tuple[str, ...] = ()
+    beside: tuple[Column, ...] = ()  # the columns that may describe users or items
 
 
 def read_values(

@@ -117,6 +117,14 @@ def is_id(heading: str) -> bool:
     return every[-1:] == ("id",) or (bool(_ID & set(every[-1:])) and _KNOWN.issuperset(every))
 
 
+def is_title(heading: str) -> bool:
+    """Whether it is like "Product name" or "Description"."""
+    *before, last = words(heading) or [""]
+    if last in ("description", "desc", "bezeichnung"):
+        return not before or sign(" ".join(before), "item") is not None
+    return last in ("title", "name") and sign(heading, "item") is not None
+
+
 def corner_role(heading: str, plainly: bool = False) -> str | None:
     """What the top left cell of a matrix calls the rows, also in a form such as "user/item"."""
     rows, names = re.split(r"[\\/|↓]", heading)[0], is_named if plainly else sign

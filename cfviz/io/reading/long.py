@@ -8,6 +8,7 @@ import pandas as pd
 from cfviz.errors import CfvizError
 from cfviz.io.reading.cells import BLANK, as_labels, yes_or_no
 from cfviz.io.reading.entries import Entries, Meaning, read_values
+from cfviz.io.reading.event_types import holds_event_types, read_types
 from cfviz.io.reading.headings import best_named, is_id, is_named, is_of_others, sign, words
 from cfviz.io.reading.notes import LISTED, Notes, listing, quote
 from cfviz.io.reading.options import NONE, Answer, Question, ReadOptions
@@ -15,39 +16,53 @@ from cfviz.io.reading.sides import items_first
 from cfviz.io.reading.table import Column, Table, pair_variety
 from cfviz.io.reading.times import looks_like_time, read_times
 
-ROLES = ("user", "item", "rating", "time")
+ROLES = ("user", "item", "rating", "time", "event")
 _EVENTS = Answer("None: each row is one event", {"rating": NONE})
 Roles = dict[str, Column | None]  # None: there is no such column. A role still open is absent.
 
 
 def read_long(table: Table, options: ReadOptions, notes: Notes) -> tuple[Entries, ReadOptions]:
     roles, spare = _assign(table, options, notes)
-    user, item, rating, time = (roles[role] for role in ROLES)
+    user, item, rating, time, event = (roles[role] for role in ROLES)
     assert user and item
     users, user_labels = _ids(user, notes)
     items, item_labels = _ids(item, notes)
     rows = pd.DataFrame({"user": users, "item": items, "value": 1.0, "line": table.lines})
+    rows["row"] = np.arange(len(rows), dtype=np.int32)
     named = (users >= 0) & (items >= 0)
     notes.left_out(table.lines[~named], notes.unit, "with no user or no item")
-    meaning = _meaning(rating)
+    meaning = "count" if event else _meaning(rating)
+    type_names: tuple[str, ...] = ()
+    if event:
+        rows["type"], type_names = read_types(event)
+        notes.left_out(table.lines[named & (rows["type"] < 0)], notes.unit, "with no event type")
+        named &= rows["type"].to_numpy() >= 0
+        options = _exported_weights(table, options) if table.literal else options
     if rating:
         codes = np.where(named, rating.codes, 0)
         rows["value"], options = read_values(table, codes, table.lines, meaning, options, notes)
-        notes.left_out(table.lines[named & (codes == 0)], notes.unit, "with no rating")
+        if event:  # a view has no quantity
+            rows["value"] = rows["value"].fillna(0).replace(0, 1)
+        else:
+            notes.left_out(table.lines[named & (codes == 0)], notes.unit, "with no rating")
     if time:
         rows["time"], day_first = read_times(time, options.day_first, notes)
         options = options.filled(day_first=day_first)
 
-    title = next((c for c in spare if _is_title(c) and not c.numeric), None)
-    genre = next(iter(best_named(spare, "genre")), None)
-    about = [_by_item(c, items, item_labels) for c in (title, genre)]
-    shown = [column for column, found in zip((title, genre), about, strict=True) if found]
-    unused = [column.name for column in spare if column not in shown]
-    notes.left_out_named(unused, "column", "beside the ratings")
     names = {role: column.name if column else NONE for role, column in roles.items()}
     rows = rows[named & rows["value"].notna()]
-    entries = Entries(user_labels, item_labels, rows, meaning, None, *about)
-    return entries, options.filled(**names, ignore=tuple(unused))
+    entries = Entries(user_labels, item_labels, rows, meaning, None, type_names, tuple(spare))
+    return entries, options.filled(**names)
+
+
+def _exported_weights(table: Table, options: ReadOptions) -> ReadOptions:
+    """A download gives each event's weight, and marks those of the type to predict."""
+    event, weight, target = (table.column(name).codes for name in ("event", "weight", "target"))
+    first = np.unique(event, return_index=True)[1]
+    names = as_labels(table.text(event[first]), literal=True)
+    marked = [name for name, n in zip(names, table.numbers[target[first]], strict=True) if n == 1]
+    weights = dict(zip(names, table.numbers[weight[first]], strict=True))
+    return options.filled(weights=weights, target=marked[0] if marked else NONE)
 
 
 def _assign(table: Table, options: ReadOptions, notes: Notes) -> tuple[Roles, list[Column]]:
@@ -66,16 +81,39 @@ def _assign(table: Table, options: ReadOptions, notes: Notes) -> tuple[Roles, li
     for role in ("user", "item"):
         if role not in roles and (named := best_named(spare(), role)):
             roles[role] = named[0]
+    if "event" not in roles:
+        roles["event"] = _event_types(roles, spare(), options)
     if "rating" not in roles and (rating := _named_rating(table, spare())):
         roles["rating"] = rating
     if "time" not in roles:
         room = len(spare()) > sum(role not in roles for role in ("user", "item"))
         roles["time"] = _time_of_rating(spare()) if room else None
+    if roles["event"] and len(spare()) < 3 and "user" not in roles:
+        roles.setdefault("rating", None)
     if "user" not in roles or "item" not in roles:
         _assign_by_cells(roles, [column for column in spare() if not column.dated], notes)
     if "rating" not in roles:
-        roles["rating"] = _unnamed_rating(roles, spare(), notes)
+        roles["rating"] = None if roles["event"] else _unnamed_rating(roles, spare(), notes)
     return roles, spare(among_all=True)
+
+
+def _event_types(roles: Roles, columns: list[Column], options: ReadOptions) -> Column | None:
+    """The column of event types. Beside ratings, it is read only if that is asked for."""
+    asked = options.weights is not None or options.target not in (None, NONE)
+    rated = options.kind == "explicit" or _meaning(roles.get("rating")) != "count"
+    if not asked and (rated or best_named([c for c in columns if c.numeric], "rating")):
+        return None
+    ids = [column for role in ("user", "item") if (column := roles.get(role))]
+    typed = [c for c in columns[:60] if holds_event_types(c)] if len(ids + columns) > 2 else []
+    if not asked and not any(column.table.literal for column in typed):
+        typed = [c for c in typed if len(c.distinct) > 1 and not _is_type_of(c, ids)]
+    if asked and not typed:
+        raise CfvizError("Weights and a target need a column of event types. Say which it is.")
+    return next(iter(typed), None)
+
+
+def _is_type_of(column: Column, ids: list[Column]) -> bool:
+    return words(column.heading)[:1] == ("type",) and _describes(column, ids)
 
 
 def _time_of_rating(columns: list[Column]) -> Column | None:
@@ -242,20 +280,3 @@ def _ids(column: Column, notes: Notes) -> tuple[np.ndarray, pd.Index]:
     texts = pd.Index(as_labels(table.text(distinct), table.literal), dtype="str")
     merged, labels = pd.factorize(texts.where(texts != ""))
     return merged[places], labels
-
-
-def _is_title(column: Column) -> bool:
-    last = words(column.heading)[-1:]
-    return last in (("title",), ("name",)) and sign(column.heading, "item") is not None
-
-
-def _by_item(column: Column | None, items: np.ndarray, labels: pd.Index) -> dict[str, str]:
-    """What a column says of each item, unless it says different things of one."""
-    if column is None:
-        return {}
-    pairs = pd.DataFrame({"item": items, "code": column.codes})
-    pairs = pairs[(items >= 0) & (column.codes != 0)].drop_duplicates()
-    if len(pairs) > 1.05 * pairs["item"].nunique():
-        return {}
-    texts = column.table.text(pairs["code"].to_numpy())
-    return dict(zip(labels[pairs["item"]], texts, strict=True))

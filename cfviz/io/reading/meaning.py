@@ -31,7 +31,9 @@ def interpret(
         return rows, False, options
     tally = rows["value"].value_counts().sort_index()
 
-    if options.kind == "explicit" or (options.kind is None and options.scale):
+    if entries.type_names:
+        options, counts = replace(options, kind="implicit"), True
+    elif options.kind == "explicit" or (options.kind is None and options.scale):
         counts = False
     elif entries.meaning == "count" or (options.kind and options.repeats == "sum"):
         counts = True

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import csv
+import io
 import shlex
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal, get_args
 
@@ -38,6 +41,9 @@ class ReadOptions:
     decimal: Literal[".", ","] | None = None
     day_first: bool | None = None  # whether 01/02/2026 is in February
     merge_spellings: bool | None = None  # whether "chen" and "Chen" are one, in a long table
+    event: str | None = None  # the column of event types, or "none"
+    weights: Mapping[str, float] | None = None  # by event type; a type left out counts 0
+    target: str | None = None  # the event type to predict, or "none" for any that counts
 
     def __post_init__(self) -> None:
         choices = {
@@ -61,10 +67,33 @@ class ReadOptions:
         if self.ignore is not None:
             names = [self.ignore] if isinstance(self.ignore, str) else self.ignore
             object.__setattr__(self, "ignore", tuple(names))
+        if self.weights is not None:
+            object.__setattr__(self, "weights", _as_weights(self.weights))
+        if self.target is not None:
+            object.__setattr__(self, "target", str(self.target))
 
     def filled(self, **guesses: Any) -> ReadOptions:
         """These options, with a guess for each that is still open."""
         return replace(self, **{k: v for k, v in guesses.items() if getattr(self, k) is None})
+
+
+def _as_weights(given: str | Mapping[Any, Any]) -> dict[str, float]:
+    try:
+        if isinstance(given, str):
+            given = dict(pair.rsplit("=", 1) for pair in _split(given))
+        return {str(name).strip(): float(weight) for name, weight in given.items()}
+    except (ValueError, TypeError):
+        raise CfvizError(f"Write weights as in view=1,purchase=5, not {given}.") from None
+
+
+def _split(text: str) -> list[str]:
+    return next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True), [])
+
+
+def _joined(texts: Iterable[str]) -> str:
+    line = io.StringIO()
+    csv.writer(line, lineterminator="").writerow(texts)
+    return line.getvalue()
 
 
 @dataclass(frozen=True)
@@ -103,17 +132,23 @@ class Answer:
                 continue
             if isinstance(value, Scale):
                 value = f"{value.low:.15g}:{value.high:.15g}"
-            words += [f"--{flag}", f"{value:.15g}" if isinstance(value, float) else str(value)]
+            if isinstance(value, Mapping):
+                value = _joined(f"{name}={weight:g}" for name, weight in value.items())
+            for one in value if isinstance(value, tuple) else [value]:
+                words += [f"--{flag}", f"{one:.15g}" if isinstance(one, float) else str(one)]
         return shlex.join(words)
 
 
 class Question(CfvizError):
     """Raised where a guess would change the numbers and the file does not settle it."""
 
-    def __init__(self, question: str, *answers: Answer) -> None:
+    def __init__(
+        self, question: str, *answers: Answer, counts: Mapping[str, int] | None = None
+    ) -> None:
         super().__init__(question, *answers)
         self.question = question
         self.answers = answers
+        self.counts = dict(counts or {})  # of the event types that it is about
 
     def __str__(self) -> str:
         ways = (

@@ -12,20 +12,22 @@ import pandas as pd
 from cfviz.errors import CfvizError
 from cfviz.events import Events
 from cfviz.io.reading import limits
+from cfviz.io.reading.attributes import with_descriptions
 from cfviz.io.reading.delimited import split_again
 from cfviz.io.reading.entries import Entries
+from cfviz.io.reading.event_types import weigh
 from cfviz.io.reading.header import find_table, regular
 from cfviz.io.reading.layout import guess_layout
 from cfviz.io.reading.long import read_long
 from cfviz.io.reading.meaning import interpret
 from cfviz.io.reading.notes import Notes, quote
-from cfviz.io.reading.options import Answer, Question, Reading, ReadOptions
+from cfviz.io.reading.options import NONE, Answer, Question, Reading, ReadOptions
 from cfviz.io.reading.repeats import settle_repeats
 from cfviz.io.reading.sheets import read_sheet, titles_sheet
 from cfviz.io.reading.sources import Source, open_source
 from cfviz.io.reading.spellings import settle_spellings
 from cfviz.io.reading.table import Table
-from cfviz.io.reading.titles import described, titled_from
+from cfviz.io.reading.titles import titled_from
 from cfviz.io.reading.wide import read_wide
 from cfviz.ratings import Ratings
 
@@ -72,6 +74,7 @@ def _read_table(table: Table, options: ReadOptions) -> Reading:
             "Ratings need users and items, separated by commas, semicolons, tabs, spaces, | or ::."
         )
     options = options.filled(header=bool(table.header), layout=_layout(table, options))
+    asked = options
     table = regular(table, options.layout == "wide", notes)
     entries, options = (read_wide if options.layout == "wide" else read_long)(table, options, notes)
     if options.layout == "long" and not table.literal:
@@ -80,11 +83,25 @@ def _read_table(table: Table, options: ReadOptions) -> Reading:
     if rows.empty:
         raise CfvizError(" ".join(["The file holds no ratings.", *notes[-3:]]))
     limits.check(len(rows), "ratings")
+    if entries.type_names:
+        tally = np.bincount(rows["type"], minlength=len(entries.type_names)).tolist()
+        types = dict(zip(entries.type_names, tally, strict=True))
+        column, options = str(options.event), replace(options, event=asked.event)
+        options = weigh(types, column, options, notes).filled(event=column)
+    elif options.weights is not None or options.target not in (None, NONE):
+        raise CfvizError("Weights and a target need a log with a column of event types.")
     options = settle_repeats(rows, counts, options, notes)
     if options.kind == "implicit" and not counts:
         notes.append("Read as implicit data: each rating counts as one event, whatever its value.")
         rows = rows.assign(value=1.0)
-    ratings = _build(entries, rows, options, notes)
+    ratings, rows = _build(entries, rows, options, notes)
+    if options.layout == "long":
+        ignored = {table.column(name) for name in options.ignore or () if name != NONE}
+        beside = [column for column in entries.beside if column not in ignored]
+        ratings, kept = with_descriptions(ratings, rows, beside, notes)
+        unused = tuple(column.name for column in entries.beside if column not in kept)
+        notes.left_out_named(() if table.literal else unused, "column", "beside the ratings")
+        options = options.filled(ignore=unused)
     return Reading(ratings, tuple(notes), replace(options, scale=ratings.scale), table.names, ())
 
 
@@ -104,7 +121,9 @@ def _layout(table: Table, options: ReadOptions) -> str:
     )
 
 
-def _build(entries: Entries, rows: pd.DataFrame, options: ReadOptions, notes: Notes) -> Ratings:
+def _build(
+    entries: Entries, rows: pd.DataFrame, options: ReadOptions, notes: Notes
+) -> tuple[Ratings, pd.DataFrame]:
     labels, places = {}, {}
     for axis, known in (("user", entries.user_labels), ("item", entries.item_labels)):
         rated = np.bincount(rows[axis], minlength=len(known)) > 0
@@ -113,7 +132,15 @@ def _build(entries: Entries, rows: pd.DataFrame, options: ReadOptions, notes: No
     times = rows["time"].to_numpy() if "time" in rows and rows["time"].notna().any() else None
     repeats = "latest" if options.repeats in (None, "separate") else options.repeats
     events = Events(places["user"], places["item"], rows["value"].to_numpy(), times, repeats)
+    if options.weights is not None:
+        events = replace(
+            events,
+            types=rows["type"].to_numpy(),
+            type_names=entries.type_names,
+            weights=tuple(options.weights[name] for name in entries.type_names),
+            target=None if options.target == NONE else options.target,
+        )
     ratings = Ratings.from_events(
         labels["user"], labels["item"], events, scale=options.scale, kind=options.kind or "explicit"
     )
-    return described(ratings, entries.titles, entries.genres)
+    return ratings, rows.assign(**places)

@@ -47,6 +47,6 @@ def settle_repeats(
     }[rule]
     notes.append(
         f"Merged {counted(merged.sum(), 'repeat')} of a user and an item, so that {outcome}: "
-        f"{notes.at(repeated['line'])}."
+        f"{notes.at(repeated['line'])}.{' A split by time still sees each one.' * timed}"
     )
     return options.filled(repeats=rule)

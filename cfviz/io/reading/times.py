@@ -72,7 +72,7 @@ def read_times(
 
 def _readings(texts: pa.Array) -> dict[bool | None, np.ndarray]:
     """The times with the day first and with the month first, or under None if it is all one."""
-    if matches(texts, r"^(\d{4}-\d\d-\d\d([T ]\d\d:\d\d[\d:.+Z-]*)?)?$").all():
+    if matches(texts, r"^(\d{4}-\d\d-\d\d([T ]\d\d(:\d\d[\d:.+Z-]*)?)?)?$").all():
         return {None: _seconds(texts.to_pandas(), format="ISO8601")}
     # Whole times are many, and pandas parses mixed spellings slowly. Their days are few.
     places, days = pd.factorize(pc.replace_substring_regex(texts, _CLOCK, "").to_pandas())

@@ -28,11 +28,11 @@ def described(ratings: Ratings, titles: Mapping[str, str], genres: Mapping[str, 
     if titles:
         ratings = replace(ratings, titles=tuple(as_labels([titles.get(i, "") for i in labels])))
     if genres:
-        ratings = replace(ratings, genres=tuple(_split(genres.get(i, "")) for i in labels))
+        ratings = replace(ratings, genres=tuple(split_genres(genres.get(i, "")) for i in labels))
     return ratings
 
 
-def _split(genres: str) -> tuple[str, ...]:
+def split_genres(genres: str) -> tuple[str, ...]:
     names = (name.strip(" '\"[]") for name in re.split(r"\|" if "|" in genres else "[,;]", genres))
     return tuple(dict.fromkeys(name for name in names if name.casefold() not in _NO_GENRE))
 
