@@ -79,7 +79,7 @@ class Draft:
             ratings = edits.set_ratings(ratings, changes)
             steps.append(_describe(ratings, changes))
         if steps:
-            self.workspace.commit(ratings, "; ".join(steps))
+            self.workspace.edit(lambda _: (ratings, "; ".join(steps)))
         self.held, self._saved, self.version_id = held, cells, self.workspace.version.id
 
     def _renamed(self, ratings: Ratings, names: list[str]) -> tuple[Ratings, list[str]]:

@@ -11,111 +11,144 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from cfviz.ratings import Ratings
+from cfviz.events import Events, pair_keys
+from cfviz.ratings import Attribute, Ratings
 from cfviz.scale import Scale
 
 _SMALL = 2_000  # ratings; under this, a whole copy is hardly larger than the changes
 _MOST_CHANGED = 0.25  # of the rows; past this, the data is stored whole and is the next base
 _BLOCK = 32_768
+_EVENTS = "event-"
+_RULES = ("repeats", "type_names", "weights", "target")
 
 Columns = dict[str, np.ndarray]
 
 
 def encode(ratings: Ratings) -> dict[str, bytes]:
     """The files, by role, that hold all of the ratings."""
-    return _head(ratings) | {"rows.parquet": _parquet(_columns(ratings))}
+    whole = {f"{name}rows.parquet": _parquet(rows) for name, rows in _tables(ratings).items()}
+    return _head(ratings) | whole
 
 
 def encode_changes(ratings: Ratings, base: Ratings) -> dict[str, bytes] | None:
     """The files that turn a base into the ratings, or None if a whole copy serves better."""
-    allowed = _MOST_CHANGED * len(ratings)
-    if len(ratings) < _SMALL or abs(len(base) - len(ratings)) > allowed:
+    tables, files = _tables(ratings), {}
+    if len(ratings.log) < _SMALL or tables.keys() != _tables(base).keys():
         return None
-    if (base.times is None) != (ratings.times is None):
-        return None
-    columns = _columns(ratings)
-    source = _sources(columns, _renumbered(base, ratings.user_labels, ratings.item_labels))
-    added = np.flatnonzero(source < 0)
-    if len(added) > allowed:
-        return None
-    unused = np.ones(len(base), dtype=bool)
-    unused[source[source >= 0]] = False
-    return _head(ratings) | {
-        "added.parquet": _parquet({"row": added} | {n: c[added] for n, c in columns.items()}),
-        "dropped.parquet": _parquet({"row": np.flatnonzero(unused)}),
-    }
+    for name, old in _renumbered(base, ratings.user_labels, ratings.item_labels).items():
+        rows = tables[name]
+        allowed = _MOST_CHANGED * len(rows["user"])
+        if rows.keys() != old.keys() or abs(len(old["user"]) - len(rows["user"])) > allowed:
+            return None
+        source = _sources(rows, old)
+        added = np.flatnonzero(source < 0)
+        if len(added) > allowed:
+            return None
+        unused = np.ones(len(old["user"]), dtype=bool)
+        unused[source[source >= 0]] = False
+        new = {"row": added} | {heading: column[added] for heading, column in rows.items()}
+        files[f"{name}added.parquet"] = _parquet(new)
+        files[f"{name}dropped.parquet"] = _parquet({"row": np.flatnonzero(unused)})
+    return _head(ratings) | files
 
 
 def decode(files: Mapping[str, bytes], base: Ratings | None = None) -> Ratings:
     """The reverse of `encode`, or with the same base, of `encode_changes`."""
     head = json.loads(files["scale.json"])
-    items = _table(files["items.parquet"])
-    user_labels, item_labels = _labels(_table(files["users.parquet"])), _labels(items)
-    if base is None:
-        columns = _arrays(files["rows.parquet"])
-    else:
-        added, dropped = _arrays(files["added.parquet"]), _arrays(files["dropped.parquet"])
-        before = added["row"] - np.arange(len(added["row"]))
-        columns = {
-            name: np.insert(np.delete(column, dropped["row"]), before, added[name])
-            for name, column in _renumbered(base, user_labels, item_labels).items()
-        }
-    known = items.column_names
+    members = {axis: _table(files[f"{axis}s.parquet"]) for axis in ("user", "item")}
+    user_labels, item_labels = map(_labels, members.values())
+    old = {} if base is None else _renumbered(base, user_labels, item_labels)
+
+    def fields(name: str) -> dict[str, Any]:
+        rows = _changed(old[name], files, name) if old else _arrays(files[f"{name}rows.parquet"])
+        return {f"{heading}s": column for heading, column in rows.items()}
+
+    def described(axis: str, heading: str) -> Any:
+        known = heading in members[axis].column_names
+        return tuple(members[axis][heading].to_pylist()) if known else None
+
+    events, genres = head.get("events"), described("item", "genres")
+    if events:
+        events = Events(**fields(_EVENTS), **events | {"type_names": tuple(events["type_names"])})
     return Ratings(
         user_labels,
         item_labels,
-        columns["user"],
-        columns["item"],
-        columns["value"],
-        Scale(head["low"], head["high"]),
-        head["kind"],
-        columns.get("time"),
-        tuple(items["title"].to_pylist()) if "title" in known else None,
-        tuple(map(tuple, items["genres"].to_pylist())) if "genres" in known else None,
+        **fields(""),
+        scale=Scale(head["low"], head["high"]),
+        kind=head["kind"],
+        titles=described("item", "title"),
+        genres=genres and tuple(map(tuple, genres)),
+        attributes=tuple(
+            Attribute(axis, name, described(axis, f"attribute {place}"))
+            for place, (axis, name) in enumerate(head.get("attributes", ()))
+        ),
+        events=events,
+        events_lost=head.get("events_lost", False),
     )
+
+
+def _changed(old: Columns, files: Mapping[str, bytes], name: str) -> Columns:
+    added, dropped = (_arrays(files[f"{name}{part}.parquet"]) for part in ("added", "dropped"))
+    before = added["row"] - np.arange(len(added["row"]))
+    return {
+        heading: np.insert(np.delete(column, dropped["row"]), before, added[heading])
+        for heading, column in old.items()
+    }
 
 
 def _head(ratings: Ratings) -> dict[str, bytes]:
     """Everything but the rows. Versions share whichever of these files an edit leaves alone."""
-    items = {"label": pa.array(ratings.item_labels, pa.string())}
+    members = {
+        "user": {"label": pa.array(ratings.user_labels, pa.string())},
+        "item": {"label": pa.array(ratings.item_labels, pa.string())},
+    }
     if ratings.titles is not None:
-        items["title"] = pa.array(ratings.titles, pa.string())
+        members["item"]["title"] = pa.array(ratings.titles, pa.string())
     if ratings.genres is not None:
-        items["genres"] = pa.array(ratings.genres, pa.list_(pa.string()))
-    scale = {"kind": ratings.kind, "low": ratings.scale.low, "high": ratings.scale.high}
+        members["item"]["genres"] = pa.array(ratings.genres, pa.list_(pa.string()))
+    for place, attribute in enumerate(ratings.attributes):
+        members[attribute.axis][f"attribute {place}"] = pa.array(attribute.values, pa.string())
+    events = ratings.events
+    optional = {
+        "attributes": [(attribute.axis, attribute.name) for attribute in ratings.attributes],
+        "events": events is not None and {rule: getattr(events, rule) for rule in _RULES},
+        "events_lost": ratings.events_lost,
+    }
+    head = {"kind": ratings.kind, "low": ratings.scale.low, "high": ratings.scale.high}
     return {
-        "scale.json": json.dumps(scale).encode(),
-        "users.parquet": _parquet({"label": pa.array(ratings.user_labels, pa.string())}),
-        "items.parquet": _parquet(items),
+        "scale.json": json.dumps(head | {key: v for key, v in optional.items() if v}).encode(),
+        **{f"{axis}s.parquet": _parquet(columns) for axis, columns in members.items()},
     }
 
 
-def _columns(ratings: Ratings) -> Columns:
+def _tables(ratings: Ratings) -> dict[str, Columns]:
+    """The rows, and a log's events, each under what the roles of its files begin with."""
     times = {} if ratings.times is None else {"time": ratings.times}
-    return {"user": ratings.users, "item": ratings.items, "value": ratings.values, **times}
+    tables = {"": {"user": ratings.users, "item": ratings.items, "value": ratings.values, **times}}
+    if ratings.events is not None:
+        tables[_EVENTS] = {name.removesuffix("s"): c for name, c in ratings.events.columns.items()}
+    return tables
 
 
-def _renumbered(base: Ratings, user_labels: pd.Index, item_labels: pd.Index) -> Columns:
-    """The base's rows with indices into other labels, and -1 for a label that is not there."""
-    return _columns(base) | {
-        "user": user_labels.get_indexer(base.user_labels).astype(np.int32)[base.users],
-        "item": item_labels.get_indexer(base.item_labels).astype(np.int32)[base.items],
+def _renumbered(base: Ratings, user_labels: pd.Index, item_labels: pd.Index) -> dict[str, Columns]:
+    """The base's tables with indices into other labels, and -1 for a label that is not there."""
+    users = user_labels.get_indexer(base.user_labels).astype(np.int32)
+    items = item_labels.get_indexer(base.item_labels).astype(np.int32)
+    return {
+        name: rows | {"user": users[rows["user"]], "item": items[rows["item"]]}
+        for name, rows in _tables(base).items()
     }
 
 
 def _sources(rows: Columns, base: Columns) -> np.ndarray:
     """For each row, the equal row of the base, or -1. Those that are found are in order."""
-    source = _align(_pairs(rows), _pairs(base))
+    # A pair's key is negative if either label is gone.
+    source = _align(pair_keys(rows["user"], rows["item"]), pair_keys(base["user"], base["item"]))
     for name in rows.keys() - {"user", "item"}:
-        # Bits are compared, so that an unknown time equals itself.
-        source[base[name].view(np.int64)[source] != rows[name].view(np.int64)] = -1
+        bits = f"i{rows[name].itemsize}"  # so that an unknown time equals itself
+        source[base[name].view(bits)[source] != rows[name].view(bits)] = -1
     source[source < np.maximum.accumulate(source)] = -1
     return source
-
-
-def _pairs(columns: Columns) -> np.ndarray:
-    """One number for each row's user and item; negative if either label is gone."""
-    return columns["user"].astype(np.int64) << 32 | columns["item"]
 
 
 def _align(new: np.ndarray, old: np.ndarray) -> np.ndarray:
@@ -128,11 +161,22 @@ def _align(new: np.ndarray, old: np.ndarray) -> np.ndarray:
     for start in range(0, len(new), _BLOCK):
         block, nearby = new[start : start + _BLOCK], old[cursor : cursor + 2 * _BLOCK]
         lined_up = np.array_equal(block, nearby[: len(block)])
-        found = np.arange(len(block)) if lined_up else pd.Index(nearby).get_indexer(block)
+        found = np.arange(len(block)) if lined_up else _search(block, nearby)
         hits = np.flatnonzero(found >= 0)
         source[start + hits] = places[cursor + found[hits]]
         cursor += found.max() + 1
     return source
+
+
+def _search(new: np.ndarray, old: np.ndarray) -> np.ndarray:
+    """Where each new pair stands among the old, or -1. A pair's nth event is matched to its nth."""
+    if (index := pd.Index(old)).is_unique and pd.Index(new).is_unique:
+        return index.get_indexer(new)
+    wanted, known = (
+        pd.MultiIndex.from_arrays([pairs, pd.Series(pairs).groupby(pairs).cumcount()])
+        for pairs in (new, old)
+    )
+    return known.get_indexer(wanted)
 
 
 def _parquet(columns: Mapping[str, Any]) -> bytes:

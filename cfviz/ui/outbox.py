@@ -32,7 +32,8 @@ class _Office:
     session: str = field(default_factory=lambda: secrets.token_hex(8))
     handlers: dict[str, Apply] = field(default_factory=dict)
     receipts: dict[str, int] = field(default_factory=dict)  # the last number applied in each box
-    lock: threading.Lock = field(default_factory=threading.Lock)
+    lock: threading.RLock = field(default_factory=threading.RLock)
+    delivering: bool = False
 
 
 def _office() -> _Office:
@@ -65,25 +66,40 @@ def carry() -> None:
     office = _office()
     carrier = st.components.v2.component("outbox", js=f"{_SCRIPT}\nexport default carrier")
     receipts = {"session": office.session, "receipts": office.receipts}
-    carrier(key=CARRIER, data=receipts, on_mail_change=deliver)
+    carrier(key=CARRIER, data=receipts, on_mail_change=_receive)
+
+
+def _receive() -> None:
+    deliver()
 
 
 def deliver() -> bool:
     """Apply the entries that are still to do, and say whether there were any."""
-    office, delivered = _office(), False
-    mail = st.session_state.get(CARRIER, {}).get("mail")
+    office = _office()
+    mail = (st.session_state.get(CARRIER) or {}).get("mail")
     if not mail or mail["session"] != office.session:
         return False
     with office.lock:  # a run that this one has overtaken may still be saving
-        for box, apply in list(office.handlers.items()):
-            done = office.receipts.get(box, 0)
-            if letters := [n for n in mail["letters"] if n["box"] == box and n["number"] > done]:
-                try:
-                    apply([letter["entry"] for letter in letters])
-                except CfvizError as refusal:
-                    st.toast(md(refusal), icon=":material/info:", duration="long")
-                except Exception:  # trying again would fail every page from now on
-                    office.receipts[box] = letters[-1]["number"]
-                    raise
-                office.receipts[box], delivered = letters[-1]["number"], True
-    return delivered
+        if office.delivering:  # a handler asks that typing comes first, and it does
+            return False
+        office.delivering = True
+        try:
+            boxes = [_deliver_to(office, box, mail["letters"]) for box in list(office.handlers)]
+        finally:
+            office.delivering = False
+    return any(boxes)
+
+
+def _deliver_to(office: _Office, box: str, letters: list[dict[str, Any]]) -> bool:
+    done = office.receipts.get(box, 0)
+    if not (letters := [one for one in letters if one["box"] == box and one["number"] > done]):
+        return False
+    try:
+        office.handlers[box]([letter["entry"] for letter in letters])
+    except CfvizError as refusal:
+        st.toast(md(refusal), icon=":material/info:", duration="long")
+    except Exception:  # trying again would fail every page from now on
+        office.receipts[box] = letters[-1]["number"]
+        raise
+    office.receipts[box] = letters[-1]["number"]
+    return True

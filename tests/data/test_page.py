@@ -1,5 +1,6 @@
 import gzip
 import hashlib
+import re
 import zipfile
 from dataclasses import replace
 
@@ -41,6 +42,11 @@ def upload(app, content, name="mine.csv"):
 
 def press(app, label):
     next(button for button in app.button if button.label == label).click().run()
+
+
+def open_tab(app, tab):
+    app.session_state["link"].place.views["data"] = {"tab": (tab,)}
+    return app.run()
 
 
 def guess(app, label):
@@ -163,18 +169,45 @@ def test_with_the_quota_full_work_goes_on_and_the_page_says_so(open_page, monkey
 def test_only_the_owner_is_offered_deletion(open_page, folder):
     app = upload(open_page("data"), LONG)
     saved = app.query_params["data"]
-    other = open_page("data", data=saved, tab="save")
+    other = open_page("data", data=saved, tab="history")
     assert current(other) == current(app) and str(folder) in text(other)
-    assert "Delete for good" not in [button.label for button in other.button]
+    assert "Delete" not in [button.label for button in other.button]
 
-    app.session_state["link"].views["data"]["tab"] = ["save"]
-    app.run().main.selectbox[0].select("mine.csv").run()
+    open_tab(app, "history")
+    press(app, "Rename")
+    app.text_input[0].set_value("*Monday*")
+    press(app, "Save the name")
+    assert "*Monday*" in app.sidebar.selectbox[0].options
+    press(app, "Delete")
+    assert re.search(
+        r'"\*Monday\*", with 1 version: ..\d+ kB.., last saved ..\w+ \d+, 2', text(app)
+    )
+    assert list(folder.rglob("*.parquet"))
     press(app, "Delete for good")
     assert app.query_params["data"] == "five-friends"
     assert not list(folder.rglob("*.parquet"))
 
 
-@pytest.mark.parametrize("tab", ["matrix", "overview", "source", "save"])
+def test_an_earlier_version_says_so_until_the_current_is_opened(open_page):
+    app = upload(open_page("data"), LONG)
+    guess(app, "Repeats").select("Take the mean").run()
+    open_tab(app, "history")
+    press(app, "View 1")
+    assert current(app).rating("Cy", "Up") == 1 and "not the current version" in text(app)
+    press(app, "Open the current")
+    assert current(app).rating("Cy", "Up") == 1.5 and "not the current" not in text(app)
+
+
+def test_the_page_says_when_its_link_shares_private_data(open_page):
+    app = open_page("data")
+    assert "link shares" not in text(app)
+    saved = upload(app, LONG).query_params["data"]
+    assert "link shares this data" in text(app)
+    start = open_page("start", data=saved)
+    assert "data" not in start.query_params and "link shares" not in text(start)
+
+
+@pytest.mark.parametrize("tab", ["matrix", "overview", "source", "save", "history"])
 @pytest.mark.parametrize(
     "ratings",
     [

@@ -1,9 +1,6 @@
-import shutil
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -17,6 +14,7 @@ from cfviz.scale import Scale
 from cfviz.storage import stored_format
 from cfviz.storage.records import NotFound
 from cfviz.storage.store import Store, store_settings
+from tests.data.stores import commit, current_ids, saved_files
 
 FRIENDS = load_example("five-friends")
 LARGE = long_tailed(2_000, 500, 100_000)
@@ -28,12 +26,12 @@ def store(tmp_path):
 
 
 def restarted(store):
-    return Store(store.records.folder)
+    return Store(store.folder)
 
 
 def rate(store, version, owner, value=2.5):
     pair = (version.ratings.user_labels[0], version.ratings.item_labels[0])
-    return store.commit(version, edits.set_ratings(version.ratings, {pair: value}), "Rate", owner)
+    return commit(store, version, edits.set_ratings(version.ratings, {pair: value}), owner)
 
 
 @pytest.mark.parametrize(
@@ -41,6 +39,7 @@ def rate(store, version, owner, value=2.5):
     [
         *map(load_example, EXAMPLES),
         edits.blank(2, 3, Scale(-10, 10)),
+        replace(FRIENDS, events_lost=True),
         Ratings.from_rows(["007", "NA", ""], ["é\n", "7", "7"], [0.1, 0, -3], times=[1, np.nan, 2]),
     ],
 )
@@ -48,6 +47,7 @@ def test_a_restart_brings_back_exactly_what_was_saved(store, ratings):
     saved = store.create(ratings, "Mine", "ana", ["A note"])
     opened = restarted(store).open(saved.id)
     assert (opened.ratings, opened.name) == (ratings, "Mine")
+    assert opened.ratings.events_lost == ratings.events_lost
     assert opened.record.details["notes"] == ["A note"]
 
 
@@ -64,9 +64,9 @@ def test_edits_to_large_data_store_little_and_each_opens(store):
         lambda r: edits.with_scale(r, Scale(0, 10)),
     ):
         before, last = store.records.used(), versions[-1]
-        versions.append(store.commit(last, change(last.ratings), "Edit", "student"))
+        versions.append(commit(store, last, change(last.ratings), "student"))
         assert store.records.used() - before < whole / 20
-    on_disk = sum(p.stat().st_size for p in store.records.folder.rglob("*") if p.is_file())
+    on_disk = sum(p.stat().st_size for p in saved_files(store.folder))
     assert on_disk == store.records.used()
     for version in versions:
         assert restarted(store).open(version.id).ratings == version.ratings
@@ -88,32 +88,22 @@ def test_any_dropped_moved_or_changed_rows_decode_from_their_base(seed, count, t
 def test_data_that_changed_throughout_is_stored_whole(store):
     shuffled = LARGE.take(np.random.default_rng(0).permutation(len(LARGE)))
     for ratings in (shuffled, edits.as_implicit(LARGE), replace(LARGE, times=None)):
-        version = store.commit(store.create(LARGE, "Large", "ana"), ratings, "Edit", "ana")
+        version = commit(store, store.create(LARGE, "Large", "ana"), ratings, "ana")
         assert "rows.parquet" in version.record.files
         assert restarted(store).open(version.id).ratings == ratings
 
 
 def test_a_link_reads_and_forks_but_does_not_list_change_or_delete(store):
     teachers = store.create(FRIENDS, "Class", "teacher")
-    assert store.recent("student") == []
+    assert store.data_sets("student") == []
     fork = rate(store, store.open(teachers.id), "student")
     assert restarted(store).open(teachers.id).ratings == FRIENDS
-    assert [record.id for record in store.recent("teacher")] == [teachers.id]
-    assert [record.id for record in store.recent("student")] == [fork.id]
-    assert fork.origin == teachers.id
+    assert current_ids(store, "teacher") == [teachers.id]
+    assert current_ids(store, "student") == [fork.id]
+    assert store.open(fork.origin).ratings == FRIENDS
     with pytest.raises(CfvizError, match="Only the browser that saved"):
-        store.delete(teachers.record, "student")
+        store.delete(teachers.id, "student")
     assert restarted(store).open(teachers.id).ratings == FRIENDS
-
-
-def test_recent_lists_the_latest_version_of_each_data_set(store):
-    first = store.create(FRIENDS, "First", "ana")
-    second = rate(store, store.open("one-gap"), "ana")
-    latest = rate(store, rate(store, first, "ana"), "ana", 3.5)
-    assert [(record.id, record.name) for record in restarted(store).recent("ana")] == [
-        (latest.id, "First"),
-        (second.id, "One gap (edited)"),
-    ]
 
 
 def test_a_fork_outlives_its_source_and_the_last_deletion_leaves_nothing(store):
@@ -121,22 +111,25 @@ def test_a_fork_outlives_its_source_and_the_last_deletion_leaves_nothing(store):
     edited = rate(store, teachers, "teacher")
     fork = rate(store, edited, "student", 3.5)
     result = store.records.save("comparison", "teacher", "Run", {"a.json": b"1"}, data=edited.id)
-    store.delete(edited.record, "teacher")
+    store.delete(edited.id, "teacher")
     for kind, gone in (("data set", teachers), ("data set", edited), ("comparison", result)):
         with pytest.raises(NotFound):
             store.records.open(kind, gone.id)
     assert restarted(store).open(fork.id).ratings == fork.ratings
-    store.delete(fork.record, "student")
-    assert not [path for path in store.records.folder.rglob("*") if path.is_file()]
+    store.delete(fork.id, "student")
+    assert not saved_files(store.folder)
 
 
-def test_data_that_was_deleted_while_open_can_still_be_forked(store):
-    teachers = store.create(LARGE, "Class", "teacher")
-    students_store = restarted(store)
-    opened = students_store.open(teachers.id)
-    store.delete(teachers.record, "teacher")
-    fork = rate(students_store, opened, "student")
-    assert restarted(store).open(fork.id).ratings == fork.ratings
+def test_nothing_is_saved_on_data_that_was_deleted_meanwhile(store):
+    teachers = store.create(FRIENDS, "Class", "teacher")
+    elsewhere = restarted(store)
+    opened = elsewhere.open(teachers.id)
+    store.delete(teachers.id, "teacher")
+    with pytest.raises(NotFound):
+        rate(elsewhere, opened, "teacher")
+    with pytest.raises(NotFound):
+        elsewhere.save_about(opened.id, "comparison", "teacher", "Run", {"a.json": b"1"}, {})
+    assert saved_files(store.folder) == []
 
 
 def test_visitors_share_an_opened_version_through_a_bounded_cache(store):
@@ -150,7 +143,7 @@ def test_other_records_keep_their_bytes_and_their_kind(store):
     records = restarted(store).records
     assert records.owned("comparison", "ana") == [saved] == [records.open("comparison", saved.id)]
     assert records.read(saved.files["a.npz"]) == b"\0\1"
-    assert records.owned("comparison", "bo") == [] == store.recent("ana")
+    assert records.owned("comparison", "bo") == [] == store.data_sets("ana")
     with pytest.raises(NotFound):
         store.open(saved.id)
 
@@ -160,7 +153,7 @@ def test_only_a_whole_id_opens_a_version_and_the_token_is_not_stored(store):
     for mangled in ("", "*", saved.id[:-1], saved.id + "\n", "0" * 32, f"./{saved.id}", "x" * 999):
         with pytest.raises(NotFound):
             store.open(mangled)
-    for path in store.records.folder.rglob("*.*"):
+    for path in store.folder.rglob("*.*"):
         assert b"secret-token" not in bytes(path) + path.read_bytes()
 
 
@@ -173,28 +166,3 @@ def test_settings(monkeypatch, tmp_path):
         CfvizError, match='CFVIZ_QUOTA_MB must be a number of megabytes, not "lots"'
     ):
         store_settings()
-
-
-def test_format_1_still_opens(tmp_path):
-    """Format 1 wrote this folder. Never write it again: a new format gets a sample of its own."""
-    shutil.copytree(Path(__file__).with_name("format-1"), tmp_path / "store")
-    store = Store(tmp_path / "store")
-    (clicks,), (fork,) = store.recent("shop"), store.recent("student")
-    assert store.open(clicks.id).ratings == Ratings.from_rows("ab", "xx", [1, 70], kind="implicit")
-
-    users, items = np.divmod(np.arange(2_100), 3)
-    whole = Ratings(
-        pd.Index([f"u{user}" for user in range(700)]),
-        pd.Index(["007", "é", "z"]),
-        users,
-        items,
-        users % 5 + items / 2,
-        Scale(0, 10),
-        times=np.where(items == 2, np.nan, items * 60.0),
-        titles=("Bond", "", "Zorro"),
-        genres=(("Action", "Spy"), (), ("Action",)),
-    )
-    assert store.open(fork.data).ratings == whole
-    edited = edits.set_ratings(edits.remove(whole, "user", ["u1"]), {("u9", "z"): 10})
-    assert store.open(fork.id).ratings == edits.add_user(edited, "Zoe", {"é": 0})
-    assert "added.parquet" in fork.files

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from cfviz.errors import CfvizError
 from cfviz.io import edits
 from cfviz.io.examples import load_example
 from cfviz.io.simulate import long_tailed
@@ -22,7 +23,7 @@ def space(tmp_path):
 
 
 def add(space, name):
-    space.commit(edits.add(space.version.ratings, "user", name), f"Add {name}")
+    space.edit(lambda ratings: (edits.add(ratings, "user", name), f"Add {name}"))
 
 
 def last_user(space):
@@ -44,18 +45,18 @@ def test_undo_redo_and_a_reset_that_can_be_undone(space):
 
 
 def test_a_change_that_changes_nothing_is_no_step(space):
-    space.commit(replace(FRIENDS), "Nothing")
+    space.edit(lambda _: (replace(FRIENDS), "Nothing"))
     assert space.version.id == "five-friends"
 
 
 def test_undo_outlasts_a_restart_but_a_link_shows_no_history_or_notes(space, tmp_path):
     space.create(FRIENDS, "Class", ["Dropped line 3"])
-    space.commit(edits.remove(FRIENDS, "user", ["Eve"]), "Remove Eve")
+    space.edit(lambda _: (edits.remove(FRIENDS, "user", ["Eve"]), "Remove Eve"))
     teacher, student = (Workspace(Store(tmp_path), owner) for owner in ("ana", "bo"))
     for visitor in (teacher, student):
         visitor.open(space.version.id)
-    assert teacher.store.notes(teacher.version, "ana") == ["Dropped line 3"]
-    assert student.store.notes(student.version, "bo") == []
+    assert teacher.notes == ["Dropped line 3"]
+    assert student.notes == []
     add(student, "Bo")
     for visitor in (teacher, student):
         visitor.undo()
@@ -70,7 +71,113 @@ def test_reset_returns_to_the_latest_reading(space):
     add(space, "A")
     space.reset()
     assert space.version.ratings == edits.as_implicit(FRIENDS)
-    assert len(space.store.recent("ana")) == 1
+    assert len(space.data_sets) == 1
+
+
+def another_tab(space, link=None, owner="ana"):
+    """On a server that has restarted, so that nothing is known but what was saved."""
+    return Workspace(Store(space.store.folder), owner, space.link if link is None else link)
+
+
+def added(space):
+    return "".join(space.version.ratings.user_labels[5:])
+
+
+def test_an_undo_and_what_it_can_redo_are_saved(space):
+    add(space, "A")
+    add(space, "B")
+    before_undo = space.link
+    space.undo()
+    space.open("one-gap")
+    space.follow(space.data_sets[0].first.id)
+    again = another_tab(space, before_undo)
+    assert (added(space), added(again), again.redoable) == ("A", "A", "Add B")
+
+
+@pytest.mark.parametrize("own", [True, False], ids=["own data", "an example"])
+def test_an_edit_from_a_stale_tab_lands_on_top(space, own):
+    if own:
+        space.create(FRIENDS, "Mine")
+    stale = another_tab(space)
+    add(space, "A")
+    add(space, "B")
+    add(stale, "C")
+    space.refresh()
+    assert (added(space), added(stale), len(space.data_sets)) == ("ABC", "ABC", 1)
+
+
+def test_an_example_that_is_picked_again_is_as_it_was_but_back_finds_the_edits(space):
+    add(space, "A")
+    space.return_to("five-friends")
+    assert added(space) == "A"
+    space.open("five-friends")
+    space.return_to("five-friends")
+    add(space, "B")
+    assert (added(space), len(space.data_sets)) == ("B", 2)
+
+
+def test_looking_at_an_earlier_version_moves_nothing_and_strands_nothing(space):
+    add(space, "A")
+    shared, address = space.version.id, space.link
+    add(space, "B")
+    space.open(shared)
+    assert (added(space), space.is_earlier, space.undoable) == ("A", True, None)
+    assert added(another_tab(space, address)) == "AB"
+    assert added(another_tab(space, address, "bo")) == "A", "later edits are not shared"
+    add(space, "C")
+    assert (added(space), space.is_earlier) == ("ABC", False)
+    space.open(shared)
+    space.restore()
+    assert (added(space), space.is_earlier) == ("A", False)
+    space.undo()
+    assert added(space) == "ABC"
+
+
+def test_what_was_undone_and_then_edited_over_stays_in_the_history(space):
+    add(space, "A")
+    add(space, "B")
+    space.undo()
+    add(space, "C")
+    history = [added(another_tab(space, version)) for version in space.own.versions]
+    assert history == ["", "A", "AB", "AC"]
+
+
+def test_namesakes_keep_their_numbers_and_can_be_renamed(space):
+    def names():
+        return {one.id: one.name for one in another_tab(space).data_sets}
+
+    for _ in range(3):
+        space.create(FRIENDS, "My matrix")
+    before, (_, second, first) = names(), space.data_sets
+    assert list(before.values()) == ["My matrix #3", "My matrix #2", "My matrix"]
+    space.follow(first.id)
+    add(space, "A")
+    assert names() == before
+    for refused in ("My matrix #2", "Five friends", " "):
+        with pytest.raises(CfvizError, match="name"):
+            space.rename(first, refused)
+    space.rename(first, " Monday ")
+    space.undo()
+    space.delete(second)
+    assert list(names().values()) == ["My matrix #3", "Monday"]
+
+
+def test_a_deleted_data_set_stays_deleted_and_its_forks_can_undo_and_reset(space):
+    space.create(FRIENDS, "Class")
+    add(space, "A")
+    stale, student = another_tab(space), another_tab(space, owner="bo")
+    add(student, "B")
+    space.delete(space.own)
+    with pytest.raises(CfvizError, match="not kept"):
+        add(stale, "C")
+    stale.refresh()
+    assert (stale.lost, stale.data_sets) == ('"Class" has been deleted.', [])
+    student = another_tab(student, owner="bo")
+    student.undo()
+    assert added(student) == "A"
+    student.redo()
+    student.reset()
+    assert added(student) == "A"
 
 
 def test_typing_counts_once_however_it_is_reported(space):
@@ -85,7 +192,7 @@ def test_typing_counts_once_however_it_is_reported(space):
     space.undo()
     space.undo()
     draft.apply(typed)
-    assert space.version.id == "five-friends", "a grid from before an undo must not act"
+    assert space.version.ratings == FRIENDS, "a grid from before an undo must not act"
 
 
 def test_what_does_not_fit_is_held_back_while_the_rest_counts(space):

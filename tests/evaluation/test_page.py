@@ -52,7 +52,7 @@ def run_id(app):
 
 def change_data(app, change):
     space = app.session_state["visit"].workspace
-    space.commit(change(space.version.ratings), "Edit")
+    space.edit(lambda ratings: (change(ratings), "Edit"))
     return finish(app.run())
 
 

@@ -9,8 +9,9 @@ from cfviz.io import edits
 from cfviz.io.window import SIZE, needs_window
 from cfviz.ratings import Axis, Ratings
 from cfviz.storage.draft import NAMES, Draft
-from cfviz.ui import data, layout, link
+from cfviz.ui import controls, data, layout
 from cfviz.ui.text import md
+from cfviz.views.data import SEARCH, DataPageView
 from cfviz.words import counted
 
 _ROW_HEIGHT = 36
@@ -20,15 +21,11 @@ _PRESENTING_ZOOM = 1.4
 _PASTE_SCRIPT = Path(__file__).with_name("paste.js").read_text(encoding="utf-8")
 
 
-def _searches(ratings: Ratings) -> dict[Axis, str]:
-    return {axis: link.get(f"find_{axis}") for axis in SIZE} if needs_window(ratings) else {}
-
-
-def draft() -> Draft:
+def draft(view: DataPageView) -> Draft:
     """The grid's state, begun afresh if the data or the search has changed under it."""
     workspace = data.workspace()
     with _lock():
-        wanted = _searches(workspace.version.ratings)
+        wanted = view.searches
         kept: Draft | None = st.session_state.get("draft")
         # Streamlit forgets what was typed once a grid is out of sight, which would read as undone.
         if kept and kept.is_current and kept.searches == wanted and kept.key in st.session_state:
@@ -119,14 +116,14 @@ def _search(ratings: Ratings, grid: Draft) -> None:
 
 
 def _search_box(axis: Axis) -> None:
-    name, label = f"find_{axis}", f"Find {axis}s"
-    st.text_input(
+    label = f"Find {axis}s"
+    controls.text(
         label,
+        SEARCH[axis],
         placeholder=label,
         label_visibility="collapsed",
         icon=":material/search:",
         width=200,
-        **link.bound(name, link.get(name), lambda text: link.put(**{name: text or None})),
     )
 
 

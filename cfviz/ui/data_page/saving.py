@@ -1,4 +1,4 @@
-"""Where the data is kept, and how to download, share and delete it."""
+"""Where the data is kept, and how to download and share it."""
 
 import re
 from collections.abc import Callable
@@ -9,31 +9,30 @@ import streamlit as st
 from cfviz.io.export import FORMS, csv_bytes, titles_frame
 from cfviz.ratings import Ratings
 from cfviz.ui import data
-from cfviz.ui.text import md
 
 
 def status() -> None:
-    st.caption(f"Type in a cell, press Delete to clear it, or paste a block. {_whose()}")
+    st.caption(f"Type in a cell, press Delete to clear it, or paste a block. {whose()}")
 
 
-def _whose() -> str:
+def whose() -> str:
     workspace = data.workspace()
     if workspace.version.unsaved:
         return "This version is not saved."
-    if workspace.own_record:
+    if workspace.is_earlier:
+        return "An edit goes to the current version."
+    if workspace.own:
         return "This data is saved, and so is every edit."
     source = "Someone else saved this data" if workspace.version.record else "This is an example"
     return f"{source}: an edit makes a copy of your own."
 
 
 def show(ratings: Ratings) -> None:
-    with st.grid(3, min_column_width=260):
+    with st.grid(2, min_column_width=260):
         with st.card("Download", icon=":material/download:"):
             _downloads(ratings)
         with st.card("Share", icon=":material/link:"):
             _share()
-        with st.card("Storage", icon=":material/database:"):
-            _storage()
 
 
 def _downloads(ratings: Ratings) -> None:
@@ -60,24 +59,3 @@ def _share() -> None:
     st.markdown("Anyone with this link can see this version, and edit a copy of their own.")
     st.code(f"{st.context.url or ''}?data={data.current_id()}", language=None, wrap_lines=True)
     st.caption("Later edits get a new link, and never change what this one shows.")
-
-
-def _storage() -> None:
-    records = data.store().records
-    st.markdown(_whose())
-    st.caption(
-        f"Data is kept on the computer that runs cfviz, in {md(records.folder)} "
-        f"({records.used() / 1e6:,.1f} of {records.quota / 1e6:,.10g} MB in use). "
-        "Only this browser can list or delete its data sets."
-    )
-    if own := data.own_data_sets():
-        with st.popover("Delete a data set", icon=":material/delete:"):
-            name = st.selectbox("Data set to delete", own, index=None, placeholder="Choose")
-            st.caption(
-                "This deletes all its versions and your comparisons on them, and cannot be undone. "
-                "Copies that others have edited remain.",
-                width=360,
-            )
-            if st.button("Delete for good", type="primary", disabled=name is None) and name:
-                data.act(lambda workspace: workspace.delete(own[name]))
-                st.rerun()

@@ -13,6 +13,7 @@ from cfviz.scale import Scale
 from cfviz.ui import data, link
 from cfviz.ui.data_page import upload
 from cfviz.ui.text import md
+from cfviz.views.data import DataPageView
 
 _MOST_VIEWERS = 5_000
 
@@ -40,7 +41,7 @@ def _uploaded() -> None:
 
 def _begin(ratings: Ratings, name: str, *notes: str) -> None:
     data.workspace().create(ratings, name, notes)
-    link.put(tab=None, find_user=None, find_item=None)
+    link.change(DataPageView.tab.to(None))
     st.rerun()
 
 
@@ -100,7 +101,7 @@ def _download(download: Download) -> None:
     bar = st.progress(0.0, f"Downloading {download.name}")
     try:
         path = download.fetch(
-            data.store().records.folder / "downloads",
+            data.store().folder / "downloads",
             lambda share: bar.progress(float(share), f"Downloading {download.name}"),
         )
         bar.progress(1.0, f"Reading {download.name}")

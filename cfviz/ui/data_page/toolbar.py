@@ -14,6 +14,7 @@ from cfviz.scale import Scale
 from cfviz.storage.workspace import Workspace
 from cfviz.ui import data, layout, link
 from cfviz.ui.text import md
+from cfviz.views.data import SEARCH
 
 _TO_IMPLICIT = "Treat as implicit"
 
@@ -31,11 +32,12 @@ def show(ratings: Ratings, window: Window) -> None:
             for axis in SIZE:
                 with st.popover(f"{axis.capitalize()}s"):
                     _members(ratings, axis, ratings.names(axis)[window.indices(axis)].tolist())
+                    if axis == "item":
+                        _titles_file()
             with st.popover("Filter"):
                 _filters(ratings)
             with st.popover("Scale"):
                 _scale(ratings, workspace.undoable)
-            titles("Titles")
 
 
 def _history(label: str, icon: str, action: Callable[[Workspace], None], step: str | None) -> None:
@@ -53,11 +55,11 @@ def _history(label: str, icon: str, action: Callable[[Workspace], None], step: s
 def _editing(edit: Edit, *keys: str) -> Callable[[], None]:
     """A callback that makes an edit from the inputs with these keys."""
 
-    def commit(workspace: Workspace) -> None:
-        inputs = (st.session_state[key] for key in keys)
-        workspace.commit(*edit(workspace.version.ratings, *inputs))
+    def commit() -> None:
+        inputs = [st.session_state[key] for key in keys]
+        data.edit(lambda ratings: edit(ratings, *inputs))
 
-    return lambda: data.act(commit)
+    return commit
 
 
 def _row(key: str, clear: bool = True) -> Any:
@@ -71,11 +73,12 @@ def _members(ratings: Ratings, axis: Axis, shown: list[str]) -> None:
             raise CfvizError(f"Choose the {axis} first.")
         return ratings.labels(axis)[ratings.names(axis).get_loc(name)]
 
-    def add(ratings: Ratings, name: str) -> tuple[Ratings, str]:
-        grown = edits.add(ratings, axis, name)
-        if len(grown.labels(axis)) > SIZE[axis]:  # with no ratings, it would be out of sight
-            link.put(**{f"find_{axis}": name})
-        return grown, f"Add {name}"
+    def add() -> None:
+        _editing(lambda ratings, name: (edits.add(ratings, axis, name), f"Add {name}"), new)()
+        labels, name = data.current().labels(axis), st.session_state[new].strip()
+        # With no ratings, or past a search, it would be out of sight.
+        if name in labels and (len(labels) > SIZE[axis] or link.value(SEARCH[axis])):
+            link.change(SEARCH[axis].to(name))
 
     def rename(ratings: Ratings, old: str | None, new: str) -> tuple[Ratings, str]:
         return edits.rename(ratings, axis, label_of(ratings, old), new), f"Rename {old}"
@@ -87,7 +90,7 @@ def _members(ratings: Ratings, axis: Axis, shown: list[str]) -> None:
     new, old, name, gone = (f"{axis}-{part}" for part in ("new", "old", "name", "gone"))
     with _row(f"add-{axis}"):
         st.text_input(f"New {axis}", key=new)
-        st.form_submit_button("Add", key=f"{new}-go", on_click=_editing(add, new))
+        st.form_submit_button("Add", key=f"{new}-go", on_click=add)
     with _row(f"rename-{axis}"):
         st.selectbox("Rename", shown, index=None, key=old, placeholder="Choose")
         st.text_input("To", key=name)
@@ -124,7 +127,7 @@ def _scale(ratings: Ratings, last_step: str | None) -> None:
 
     def switch(implicit: bool) -> None:
         if implicit:
-            data.commit(edits.as_implicit(data.current()), _TO_IMPLICIT)
+            data.edit(lambda ratings: (edits.as_implicit(ratings), _TO_IMPLICIT))
         elif data.workspace().undoable == _TO_IMPLICIT:
             data.act(Workspace.undo)
 
@@ -146,14 +149,19 @@ def _scale(ratings: Ratings, last_step: str | None) -> None:
 
 
 def titles(button: str) -> None:
-    def name_items(ratings: Ratings, file: Any) -> tuple[Ratings, str]:
-        if file is None:
-            return ratings, ""
-        named = with_titles(ratings, file.getvalue())
-        st.toast(f"{sum(map(bool, named.titles or ())):,} of {named.n_items:,} items have a title.")
-        return named, f"Add titles from {file.name}"
-
-    key = f"titles-for-{data.workspace().version.data_set}"
-    label = "A file of item ids, titles and, optionally, genres"
     with st.popover(button):
-        st.file_uploader(label, key=key, on_change=_editing(name_items, key), width=430)
+        _titles_file()
+
+
+def _titles_file() -> None:
+    def name_items() -> None:
+        if file := st.session_state[key]:
+            before, step = data.current(), f"Add titles from {file.name}"
+            data.edit(lambda ratings: (with_titles(ratings, file.getvalue()), step))
+            if (named := data.current()) != before:
+                titled = sum(map(bool, named.titles or ()))
+                st.toast(f"Items with a title: {titled:,} of {named.n_items:,}.")
+
+    key = f"titles-for-{data.workspace().lineage}"
+    label = "Titles: a file of item ids, titles and, optionally, genres"
+    st.file_uploader(label, key=key, on_change=name_items, width=430)

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from cfviz.io.examples import EXAMPLES
 from cfviz.io.export import long_frame
 from cfviz.ratings import Ratings
 from cfviz.ui import data, link
@@ -34,20 +33,13 @@ def show(ratings: Ratings) -> None:
     lines = [
         f"**Users:** {_sample(ratings.names('user'))}",
         f"**Items:** {_sample(ratings.names('item'))}",
-        *map(md, _notes()),
+        *map(md, data.workspace().notes),
     ]
     words.markdown("\n".join(f"- {line}" for line in lines))
     if len(ratings):
         first = long_frame(ratings.take(np.arange(min(len(ratings), _SAMPLE))))
         rows.dataframe(first, hide_index=True, alt="The first rows of the data")
     upload.offer_changes()
-
-
-def _notes() -> list[str]:
-    workspace = data.workspace()
-    if example := EXAMPLES.get(workspace.version.origin):
-        return [example.about]
-    return workspace.store.notes(workspace.version, workspace.owner)
 
 
 def _sample(names: pd.Index) -> str:

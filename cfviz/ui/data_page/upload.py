@@ -13,6 +13,7 @@ from cfviz.ui import data, link
 from cfviz.ui.data_page import guesses
 from cfviz.ui.data_page.guesses import Guesses
 from cfviz.ui.text import md
+from cfviz.views.data import DataPageView
 
 
 @dataclass
@@ -76,7 +77,7 @@ def attend() -> None:
         with st.spinner(f"Reading {md(upload.name)}"):
             upload.read_wanted(data.workspace())
         if not upload.failure:
-            link.put(tab="source", find_user=None, find_item=None)
+            link.change(DataPageView.tab.to("source"))
         st.rerun()
     if upload and (failure := upload.failure_on(data.current_id())):
         with st.container(border=True, gap="xsmall"):

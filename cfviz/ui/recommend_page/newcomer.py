@@ -124,7 +124,7 @@ def _button_text(ratings: Ratings, value: float) -> str:
 def _add_button(ratings: Ratings, given: Given) -> None:
     def add() -> None:
         name = st.session_state["newcomer"].strip() or _free_name(ratings)
-        data.act(lambda space: space.commit(_with_person(ratings, name, given), f"Add {name}"))
+        data.edit(lambda now: (_with_person(now, name, given), f"Add {name}"))
         if data.current() != ratings:
             link.put(user=name, tab="lists", rate=None, item=None)
 
