@@ -20,6 +20,7 @@ from cfviz.storage import format_1
 from cfviz.storage.contents import Contents
 from cfviz.storage.data_set import MARK, VERSION, DataSet, data_set_of, gather
 from cfviz.storage.records import NotFound, Record, Records, owner_hash
+from cfviz.storage.rooms import rooms_in
 
 DEFAULT_QUOTA_MB = 2_000
 LONGEST_NAME = 200
@@ -240,9 +241,11 @@ class Store:
     # Deleting
 
     def delete(self, version_id: str, owner: str) -> None:
-        """Delete every version of a data set, and what its owner saved about them."""
+        """Delete every version of a data set, its room, and its owner's results on them."""
         with self.records.lock():
-            self.records.delete(self.belongings(self._own(version_id, owner)), owner)
+            own = self._own(version_id, owner)
+            rooms_in(self.folder).delete(own.id, owner)
+            self.records.delete(self.belongings(own), owner)
         self._contents.forget()
 
     def save_about(

@@ -136,7 +136,7 @@ def _follow_other_tabs() -> None:
     newest = max((one.latest.created for one in space.data_sets), default=0)
     listen = st.components.v2.component("other_tabs", js=_OTHER_TABS)
     stamp = f"{len(space.data_sets)} {newest}"
-    listen(key="listener-other-tabs", data={"stamp": stamp}, on_news_change=lambda: None)
+    listen(key="listener-other-tabs", data=stamp, on_news_change=lambda: None)
 
 
 def _say_earlier(own: DataSet, version_id: str) -> None:

@@ -1,5 +1,5 @@
 // A browser's tabs tell each other when its data sets change. Each catches up once it is in sight.
-export default function ({ data: { stamp }, setTriggerValue }) {
+export default function ({ data: stamp, setTriggerValue }) {
   const tabs = (window.cfvizTabs ??= { channel: new BroadcastChannel("cfviz") })
   if (tabs.stamp !== stamp) tabs.channel.postMessage(stamp)
   tabs.stamp = stamp

@@ -8,7 +8,7 @@ from cfviz import Ratings, cache
 from cfviz.bounded import Bounded
 from cfviz.io import edits
 from cfviz.models.nmf import NMF
-from cfviz.storage import records
+from cfviz.storage import disk
 from cfviz.ui.compare_page import request
 from tests.evaluation.contestants import Spy
 from tests.evaluation.helpers import until
@@ -173,7 +173,7 @@ def test_a_full_disk_keeps_the_results_and_says_so(open_page, monkeypatch):
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left")
 
-    monkeypatch.setattr(records, "_write_atomically", full)
+    monkeypatch.setattr(disk, "write_atomically", full)
     app = finish(open_page("compare", **FEW, run="1"))
     assert "not saved" in words(app.run()) and "SVD" in board(app)
 

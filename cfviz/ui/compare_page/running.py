@@ -39,7 +39,7 @@ def _visit() -> _Visit:
 def arrive() -> None:
     """Before the controls: follow a bare link to a saved comparison, or a change of data set."""
     visit, version = _visit(), data.workspace().version
-    lineage, linked = (version.id, version.origin), link.get("run")
+    lineage, linked = (version.id, data.workspace().lineage), link.get("run")
     if visit.lineage and not {*lineage} & {*visit.lineage}:
         visit.unsaved = None
         if linked == visit.linked:
