@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from cfviz.errors import CfvizError
 from cfviz.evaluation.metrics import DECIDING, METRICS
 from cfviz.evaluation.protocol import Protocol
 from cfviz.evaluation.scoring import Score
@@ -68,6 +70,13 @@ class Result:
         """For what it declares. One that is not registered now declares nothing."""
         return MODELS.get(self.name, Model)
 
+    @property
+    def parsed(self) -> Spec | None:
+        """None for a model that is not registered now, or for lists that came from a file."""
+        with suppress(CfvizError):
+            return Spec.parse(self.spec)
+        return None
+
     def mean(self, metric: str) -> float:
         """Over the folds where it is defined, and NaN if there are none."""
         return float(np.nanmean(self.folds[metric])) if metric in self.folds else np.nan
@@ -90,6 +99,7 @@ class Comparison:
     data: dict[str, Any]  # its digest, kind, scale and sizes, and the threshold in force
     versions: dict[str, str]
     results: list[Result]
+    provisional: bool = False  # its run has not ended
 
     def __getitem__(self, spec: str | Spec) -> Result:
         return {result.spec: result for result in self.results}[str(Spec.parse(spec))]

@@ -15,9 +15,14 @@ from cfviz.errors import CfvizError
 from cfviz.execution.progress import Cancelled, Progress
 
 MOST_PER_VISITOR = 3  # unfinished in one lane, so that nobody can fill it
+QUICK_SECONDS = 8.0  # of one core; a job estimated at less is light, and may start unasked
 LIGHT_TURN_SECONDS = 10.0  # after this, a job that was taken for light holds up no other
 
 State = Literal["queued", "running", "done", "failed", "cancelled"]
+
+
+def is_quick(seconds: float) -> bool:
+    return seconds < QUICK_SECONDS
 
 
 class Job:
@@ -40,6 +45,11 @@ class Job:
     @property
     def active(self) -> bool:
         return self.state in ("queued", "running")
+
+    @property
+    def stopping(self) -> list[str]:
+        """The tasks that a cancelled job still waits for."""
+        return self.progress.under_way.copy() if self.progress.cancelled else []
 
     @property
     def ahead(self) -> int:

@@ -10,13 +10,17 @@ from typing import Any
 import numpy as np
 
 from cfviz.errors import CfvizError
+from cfviz.evaluation.costs import seconds_to_fit
 from cfviz.execution.progress import Progress, checkpoint
 from cfviz.execution.runner import run, workers_for
 from cfviz.execution.tasks import Failure, Task
 from cfviz.models import Model, Spec
 from cfviz.ratings import Ratings
 
-DEFAULT_MODELS = ("user-knn", "item-knn", "svd", "als")
+_USUAL = {
+    "explicit": ("user-knn", "item-knn", "svd", "als"),
+    "implicit": ("user-knn", "item-knn", "als", "bpr"),
+}
 MOST_USERS = 1000  # whose lists are measured; past this, a sample
 
 
@@ -58,12 +62,12 @@ class Outcome:
 def stress(
     experiment: Experiment,
     ratings: Ratings,
-    models: Iterable[str | Spec] = DEFAULT_MODELS,
+    models: Iterable[str | Spec] | None = None,
     report: Progress | None = None,
 ) -> Outcome:
     """Run an experiment on copies of the data. One failing model does not stop the rest."""
     require_ratings(ratings)
-    specs = list(dict.fromkeys(experiment.contestants([Spec.parse(m) for m in models], ratings)))
+    specs = _contestants(experiment, ratings, models)
     levels = experiment.levels(ratings)
     tasks = [
         Task(_trial, ratings, (experiment, spec, level), spec.label, spec.model.holds_gil)
@@ -79,6 +83,23 @@ def stress(
         else:
             outcome.figures[spec] = found
     return outcome
+
+
+def default_models(ratings: Ratings) -> list[Spec]:
+    return [Spec.parse(name) for name in _USUAL[ratings.kind]]
+
+
+def _contestants(
+    experiment: Experiment, ratings: Ratings, models: Iterable[str | Spec] | None
+) -> list[Spec]:
+    chosen = default_models(ratings) if models is None else [Spec.parse(one) for one in models]
+    return list(dict.fromkeys(experiment.contestants(chosen, ratings)))
+
+
+def seconds_for(experiment: Experiment, ratings: Ratings, specs: Iterable[Spec]) -> float:
+    """Roughly what one core needs. It refuses data that the experiment cannot be run on."""
+    each = (seconds_to_fit(spec, ratings) for spec in _contestants(experiment, ratings, specs))
+    return len(experiment.levels(ratings)) * sum(each)
 
 
 def require_ratings(ratings: Ratings) -> None:

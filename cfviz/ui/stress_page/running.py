@@ -6,7 +6,7 @@ import streamlit as st
 
 from cfviz import cache
 from cfviz.errors import CfvizError
-from cfviz.evaluation.stress.experiment import DEFAULT_MODELS, Experiment, Outcome, stress
+from cfviz.evaluation.stress.experiment import Experiment, Outcome, stress
 from cfviz.execution.progress import Progress
 from cfviz.models import MODELS, Spec
 from cfviz.ratings import Ratings
@@ -23,7 +23,9 @@ def choose_models() -> tuple[Spec, ...]:
     linked = [] if link.get_all("model") == [""] else link.parsed_all("model", Spec.parse)
     titles = {spec.given: spec.label for spec in (*map(Spec.parse, MODELS), *linked)}
     with st.popover("Models", icon=":material/tune:"):
-        chosen = link.choices("Side by side", "model", titles, DEFAULT_MODELS, width=420)
+        chosen = link.choices(
+            "Side by side", "model", titles, ("user-knn", "item-knn", "svd", "als"), width=420
+        )
     if not 1 <= len(chosen) <= MOST_MODELS:
         raise CfvizError(f"Choose from 1 to {MOST_MODELS} models, under Models.")
     return tuple(map(Spec.parse, chosen))

@@ -1,0 +1,92 @@
+"""What someone has asked to compare. A server scores each model once for each data and protocol."""
+
+import hashlib
+import threading
+from dataclasses import dataclass, replace
+
+from cfviz.bounded import Bounded
+from cfviz.evaluation.comparison import assemble, each_result, with_baselines
+from cfviz.evaluation.costs import seconds_to_compare
+from cfviz.evaluation.protocol import Protocol
+from cfviz.evaluation.results import Comparison, Result
+from cfviz.execution.progress import Progress
+from cfviz.lazy import cached_property
+from cfviz.models import Spec
+from cfviz.ratings import Ratings
+
+_results = Bounded(300_000_000)
+_results_lock = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Request:
+    ratings: Ratings
+    protocol: Protocol
+    chosen: list[Spec]
+
+    @cached_property
+    def specs(self) -> list[Spec]:
+        return with_baselines(self.chosen, self.ratings)
+
+    @cached_property
+    def key(self) -> str:
+        parts = self.ratings.digest, self.protocol, sorted(map(str, self.specs))
+        return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+    @property
+    def seconds(self) -> float:
+        """Roughly what one core needs for the models whose results are not known yet."""
+        known = self._known()
+        missing = [spec for spec in self.specs if spec not in known]
+        return seconds_to_compare(self.ratings, self.protocol, missing)
+
+    def answer(self, progress: Progress | None = None, cluster: str | None = None) -> Comparison:
+        found = self._known()
+        if missing := [spec for spec in self.specs if spec not in found]:
+            fresh = each_result(self.ratings, self.protocol, missing, progress, scheduler=cluster)
+            for spec, result in fresh:
+                found[spec] = result
+                self._remember(spec, result)
+        return assemble(self.ratings, self.protocol, [found[spec] for spec in self.specs])
+
+    def so_far(self, progress: Progress) -> Comparison:
+        """What `answer` has found by now, some of it on a few of the folds."""
+        found = {result.spec: result for result in (*progress.so_far(), *self._known().values())}
+        results = [found[str(spec)] for spec in self.specs if str(spec) in found]
+        return replace(assemble(self.ratings, self.protocol, results), provisional=True)
+
+    def is_met_by(self, comparison: Comparison) -> bool:
+        """Whether it has these models under this protocol. A baseline may be lacking."""
+        now = assemble(self.ratings, self.protocol, [])
+        same_test = comparison.data.get("test") == now.data.get("test")
+        return (
+            (comparison.protocol == now.protocol and same_test)
+            and set(map(str, self.chosen)) <= {one.spec for one in comparison.results}
+            and all(one.parsed in (None, *self.specs) for one in comparison.results)
+        )
+
+    def build_on(self, earlier: Comparison) -> bool:
+        """Take over the results that today's code would find again. True if that is all of them."""
+        now = assemble(self.ratings, self.protocol, [])
+        alike = all(
+            vars(earlier)[key] == vars(now)[key] for key in ("data", "protocol", "versions")
+        )
+        results = {result.spec: result for result in earlier.scored if alike}
+        # No version number says whether someone's own model has changed.
+        ours = [spec for spec in self.specs if spec.model.__module__.startswith("cfviz.")]
+        known = [spec for spec in ours if str(spec) in results]
+        for spec in known:
+            self._remember(spec, results[str(spec)])
+        return known == self.specs
+
+    def _known(self) -> dict[Spec, Result]:
+        with _results_lock:
+            return {s: known for s in self.specs if (known := _results.get(self._key_of(s)))}
+
+    def _remember(self, spec: Spec, result: Result) -> None:
+        if result.error is None:  # a failure may not happen again
+            with _results_lock:
+                _results[self._key_of(spec)] = result
+
+    def _key_of(self, spec: Spec) -> tuple[str, Protocol, Spec]:
+        return self.ratings.digest, self.protocol, spec
