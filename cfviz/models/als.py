@@ -7,6 +7,7 @@ from implicit.cpu.als import AlternatingLeastSquares
 from implicit.recommender_base import ModelFitError
 
 from cfviz.models.base import OnEpoch
+from cfviz.models.dislikes import dislikes_setting, endorsements
 from cfviz.models.factors import FactorModel, UpdateRule, chance_strength, diverged, epochs_setting
 from cfviz.models.settings import Settings, setting
 from cfviz.models.trimming import padded, trimmed
@@ -36,10 +37,14 @@ class ALSSettings(Settings):
         (1e-3, 1e4),
         tune=(0.25, 4.0),
     )
+    count_dislikes: bool = dislikes_setting()
 
 
 class ALS(FactorModel[ALSSettings]):
-    """Minimizes Σ c(u, i) (rated(u, i) − p_u · q_i)² + λ (Σ |p_u|² + Σ |q_i|²), over every cell"""
+    """Minimizes Σ c(u, i) (rated(u, i) − p_u · q_i)² + λ (Σ |p_u|² + Σ |q_i|²), over every cell
+
+    A dislike counts as a blank.
+    """
 
     name = "als"
     title = "ALS"
@@ -71,11 +76,16 @@ class ALS(FactorModel[ALSSettings]):
         penalty = 0.21 * chance_strength(ratings) * factors**0.5
         return {"factors": factors, "regularization": float(f"{penalty:.2g}")}
 
+    def positives(self, ratings: Ratings) -> Ratings:
+        counted = endorsements(ratings, self.settings.count_dislikes) > 0
+        return ratings if counted.all() else ratings.take(counted)
+
     def confidences(self, ratings: Ratings) -> np.ndarray:
         return self.settings.confidence * ratings.strengths
 
     def equations(self, rated: Ratings) -> tuple[np.ndarray, np.ndarray]:
         """A and b of A p = b for one user: A = QᵀQ + Σ (c − 1) q qᵀ + λ I, and b = Σ c q."""
+        rated = self.positives(rated)
         every, q, c = self.item_factors, self.item_factors[rated.items], self.confidences(rated)
         penalty = self.settings.regularization * np.eye(q.shape[1])
         return every.T @ every + (q.T * (c - 1)) @ q + penalty, c @ q
@@ -98,7 +108,8 @@ class ALS(FactorModel[ALSSettings]):
             self.item_factors = padded(als.item_factors, self.train.n_items)
             on_epoch(sweep + 1, self)
 
-        confidences = self.train.sparse(self.confidences(self.train))
+        counted = self.positives(self.train)
+        confidences = counted.sparse(self.confidences(counted))
         try:
             als.fit(trimmed(confidences, self.train), False, after_sweep)
         except ModelFitError:

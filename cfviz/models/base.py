@@ -84,7 +84,10 @@ class Model(ABC, Generic[SettingsT]):
 
     def settings_for(self, ratings: Ratings) -> SettingsT:
         """The given settings, with every auto worked out."""
-        given, automatic = self.given_settings, self.automatic(ratings)
+        return self._filled(self.automatic(ratings))
+
+    def _filled(self, automatic: dict[str, Any]) -> SettingsT:
+        given = self.given_settings
         return replace(given, **{k: v for k, v in automatic.items() if getattr(given, k) is None})
 
     def check(self, ratings: Ratings) -> None:

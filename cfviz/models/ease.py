@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.sparse import csr_matrix
 
 from cfviz.compute import blocks, require_memory
 from cfviz.models.answers import Scores, Term
 from cfviz.models.base import Model, OnEpoch
+from cfviz.models.dislikes import dislikes_setting, endorsements
 from cfviz.models.factors import chance_strength
 from cfviz.models.settings import Settings, setting
 from cfviz.ratings import Ratings
@@ -27,6 +29,7 @@ class EASESettings(Settings):
         "those with the most ratings.",
         (1, 100_000),
     )
+    count_dislikes: bool = dislikes_setting()
 
 
 class EASE(Model[EASESettings]):
@@ -61,7 +64,7 @@ class EASE(Model[EASESettings]):
     def _fit(self, on_epoch: OnEpoch) -> None:
         train, penalty, limit = self.train, self.settings.regularization, self.settings.max_items
         self.items = train.popular_items[: None if train.n_users <= limit else limit]
-        self._rated = self._x = x = train.sparse(train.strengths)[:, self.items]
+        self._rated = self._x = x = self._endorsed()
         self._over_users = train.n_users < len(self.items)
         gram = (x @ x.T if self._over_users else x.T @ x).toarray()
         gram[np.diag_indices_from(gram)] += penalty
@@ -73,6 +76,11 @@ class EASE(Model[EASESettings]):
         else:
             self._diagonal = self._inverse.diagonal()
 
+    def _endorsed(self) -> csr_matrix:
+        x = self.train.sparse(endorsements(self.train, self.settings.count_dislikes))
+        x.eliminate_zeros()
+        return x[:, self.items]
+
     def _xp(self, users: np.ndarray) -> np.ndarray:
         if not self._over_users:
             return self._rated[users] @ self._inverse
@@ -83,7 +91,7 @@ class EASE(Model[EASESettings]):
         return (rated.toarray() - explained) / self.settings.regularization
 
     def _fold_in(self, fitted: Self) -> None:
-        self._rated = self.train.sparse(self.train.strengths)[:, self.items]
+        self._rated = self._endorsed()
 
     @property
     def likeness(self) -> str:
@@ -124,7 +132,7 @@ class EASE(Model[EASESettings]):
     def _fallback_reason(self, user: int, item: int) -> str:
         if self.unseen(np.array(user), np.array(item)):
             return super()._fallback_reason(user, item)
-        return "This item, or all that the user rated, is past max_items."
+        return "The user has only dislikes, or the items in question are past max_items."
 
     def _terms(self, user: int, item: int) -> list[Term]:
         rated = self._rated[[user]]

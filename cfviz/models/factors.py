@@ -9,27 +9,26 @@ from cfviz.errors import CfvizError
 from cfviz.lazy import cached_property
 from cfviz.models.answers import Scores, Term
 from cfviz.models.base import Model, SettingsT
-from cfviz.models.settings import setting, write
+from cfviz.models.settings import Settings, setting, write
 from cfviz.ratings import Axis, Ratings
 from cfviz.scale import Scale
 
-UpdateRule = Literal["descent", "scaling", "solve", "triple"]
+UpdateRule = Literal["descent", "scaling", "coordinate", "solve", "triple"]
 
 
 class Units(NamedTuple):
     """rating = shift + stretch × what is trained on.
 
     The usual learning rates and penalties suit ratings within 0 to 10, so those are used as they
-    are, and any other scale is mapped to 1 to 5.
+    are unless `rescale` is set. Any other scale is mapped to 1 to 5.
     """
 
     shift: float = 0
     stretch: float = 1
 
     @classmethod
-    def of(cls, ratings: Ratings) -> "Units":
-        scale = ratings.signal_scale
-        return cls() if scale.low >= 0 and scale.high <= 10 else cls.stars(scale)
+    def of(cls, scale: Scale, rescale: bool = False) -> "Units":
+        return cls.stars(scale) if rescale or scale.low < 0 or scale.high > 10 else cls()
 
     @classmethod
     def stars(cls, scale: Scale) -> "Units":
@@ -42,21 +41,52 @@ class Units(NamedTuple):
         return self.shift + self.stretch * trained
 
 
-def factors_setting(default: int, tune: tuple[int, int]) -> Any:
+def factors_setting(default: int | None, tune: tuple[int, int]) -> Any:
     return setting(default, "How many numbers describe each user and item.", (1, 1000), tune=tune)
 
 
-def epochs_setting(default: int, tune: tuple[int, ...] = ()) -> Any:
+def epochs_setting(default: int | None, tune: tuple[int, ...] = ()) -> Any:
     return setting(default, "How many passes are made over the data.", (1, 10_000), tune=tune)
 
 
-def rate_setting(default: float, tune: tuple[float, float]) -> Any:
+def rate_setting(default: float | None, tune: tuple[float, float]) -> Any:
     return setting(default, "The size of each gradient step.", (1e-6, 100.0), tune=tune)
 
 
-def penalty_setting(default: float, tune: tuple[float, float]) -> Any:
+def penalty_setting(default: float | None, tune: tuple[float, float]) -> Any:
     about = "The penalty on large factors, which holds back overfitting."
     return setting(default, about, (0.0, 1e6), tune=tune)
+
+
+def rescale_setting() -> Any:
+    about = (
+        "Train on the ratings mapped to 1 to 5. Auto does, unless they are stars already or every "
+        "number is set."
+    )
+    return setting(None, about, (False, True))
+
+
+def all_numbers_set(settings: Settings) -> bool:
+    """Such a spec leaves nothing to the data, and stands for Surprise's own model."""
+    numbers = "factors", "epochs", "learning_rate", "regularization"
+    return all(getattr(settings, name, 0) is not None for name in numbers)
+
+
+def rescales(settings: Any, scale: Scale) -> bool:
+    """The `rescale` setting, with auto worked out."""
+    if settings.rescale is not None:
+        return settings.rescale
+    return not all_numbers_set(settings) and not (scale.high == 5 and 0 <= scale.low <= 1)
+
+
+def typical_count(ratings: Ratings) -> float:
+    """Between the ratings that an average user has and those that an average item has."""
+    return (ratings.mean_count("user") * ratings.mean_count("item")) ** 0.5
+
+
+def rounded(value: float) -> float:
+    """To two digits, so that an automatic setting can be read out."""
+    return float(f"{value:.2g}")
 
 
 class FactorModel(Model[SettingsT]):
@@ -148,10 +178,13 @@ class FactorModel(Model[SettingsT]):
 
     def _fold_in(self, fitted: Self) -> None:
         rated = self.train.take(self.train.users == self.train.n_users - 1)
-        blank = 0, np.zeros(self.item_factors.shape[1])
-        bias, factors = self.fit_user(rated) if len(rated) else blank
+        bias, factors = self.fit_user(rated) if len(rated) else (0, self._blank_user())
         self.user_bias = np.append(fitted.user_bias, bias)
         self.user_factors = np.vstack([self.user_factors, factors])
+
+    def _blank_user(self) -> np.ndarray:
+        """The factors of a user with no ratings."""
+        return np.zeros(self.item_factors.shape[1])
 
     def fit_user(self, rated: Ratings) -> tuple[float, np.ndarray]:
         """The bias and the factors that best suit one user's ratings, with the items fixed."""

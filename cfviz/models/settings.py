@@ -43,12 +43,12 @@ class Setting:
 
     @property
     def allowed(self) -> str:
-        if self.type is bool:
-            return "true or false"
-        if self.choices:
-            return "one of " + ", ".join(self.choices)
-        kind = "a whole number" if self.type is int else "a number"
         auto = f", or {AUTO}" if self.default is None else ""
+        if self.type is bool:
+            return f"true or false{auto}"
+        if self.choices:
+            return f"one of {', '.join(self.choices)}{auto}"
+        kind = "a whole number" if self.type is int else "a number"
         return f"{kind} from {write(self.limits[0])} to {write(self.limits[1])}{auto}"
 
 
@@ -60,12 +60,12 @@ def setting(
     choices: tuple[str, ...] = (),
     tune: tuple[Any, ...] = (),
 ) -> Any:
-    """Declare a field of Settings. Its type is its default's, or its limits' if that is None.
+    """Declare a field of Settings. Its type is its default's, or its range's if that is None.
 
     None is auto, which `Model.automatic` works out. Annotate the field with the type that it then
     has, since a fitted model's settings hold no None.
     """
-    kind = type(limits[1] if default is None else default)
+    kind = type((choices or limits)[1] if default is None else default)
     described = Setting(default, help, kind, limits, choices, tune)
     return field(default=default, metadata={"setting": described})
 

@@ -20,8 +20,8 @@ class Spec:
     >>> spec = Spec.parse("User-KNN: k=2, beta=50")
     >>> str(spec), spec.label
     ('user-knn:k=2', 'User KNN (k=2)')
-    >>> Spec.parse("nmf").resolved
-    'nmf:factors=15,epochs=50,regularization=0.06'
+    >>> Spec.parse("surprise-nmf").resolved
+    'surprise-nmf:factors=15,epochs=50,regularization=0.06'
     """
 
     model: type[Model]

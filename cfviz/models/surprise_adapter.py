@@ -9,7 +9,7 @@ from cfviz.errors import CfvizError
 from cfviz.models.answers import Scores
 from cfviz.models.base import Model, OnEpoch, SettingsT
 from cfviz.models.factors import Units, diverged, fits_training_data
-from cfviz.ratings import Ratings
+from cfviz.scale import Scale
 
 
 class SurpriseModel(Model[SettingsT]):
@@ -22,14 +22,13 @@ class SurpriseModel(Model[SettingsT]):
     def build(self) -> Any:
         """A new `surprise.AlgoBase`, from `self.settings` and `self.seed`."""
 
-    def choose_units(self, train: Ratings) -> Units:
-        scale = train.signal_scale
-        return Units.stars(scale) if self.fails_on_zero and scale.low <= 0 else Units.of(train)
+    def choose_units(self, scale: Scale) -> Units:
+        return Units.of(scale, rescale=self.fails_on_zero and scale.low <= 0)
 
     def _fit(self, on_epoch: OnEpoch) -> None:
         import surprise  # slow to import, and seldom needed
 
-        train, self.units = self.train, self.choose_units(self.train)
+        train, self.units = self.train, self.choose_units(self.train.signal_scale)
         ends = train.signal_scale.low, train.signal_scale.high
         reader = surprise.Reader(rating_scale=tuple(self.units.to_training(end) for end in ends))
         values = self.units.to_training(train.signal).tolist()

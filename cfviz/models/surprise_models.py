@@ -10,12 +10,18 @@ from typing import Any
 import numpy as np
 
 from cfviz.compute import require_memory
-from cfviz.models.factors import Units, epochs_setting
-from cfviz.models.nmf import NMFSettings
+from cfviz.models.factors import (
+    Units,
+    epochs_setting,
+    factors_setting,
+    penalty_setting,
+    rate_setting,
+)
 from cfviz.models.settings import Settings, setting
 from cfviz.models.surprise_adapter import SurpriseModel
-from cfviz.models.svd import SVDppSettings, SVDSettings
+from cfviz.models.svd import init_setting
 from cfviz.ratings import Axis, Ratings
+from cfviz.scale import Scale
 from cfviz.similarity import kernels
 from cfviz.similarity.similarity import lists
 
@@ -34,11 +40,26 @@ def _surprise() -> Any:
     return surprise
 
 
-class SurpriseSVD(SurpriseModel[SVDSettings]):
+@dataclass(frozen=True)
+class SurpriseSVDSettings(Settings):
+    factors: int = factors_setting(100, tune=(24, 128))
+    epochs: int = epochs_setting(20, tune=(20, 60))
+    learning_rate: float = rate_setting(0.005, tune=(0.004, 0.02))
+    regularization: float = penalty_setting(0.02, tune=(0.02, 0.15))
+    init_sd: float = init_setting(0.1)
+
+
+@dataclass(frozen=True)
+class SurpriseSVDppSettings(SurpriseSVDSettings):
+    factors: int = factors_setting(20, tune=(16, 96))
+    learning_rate: float = rate_setting(0.007, tune=(0.004, 0.02))
+
+
+class SurpriseSVD(SurpriseModel[SurpriseSVDSettings]):
     name = "surprise-svd"
     title = "Surprise SVD"
     about = "Surprise's own SVD."
-    settings_type = SVDSettings
+    settings_type = SurpriseSVDSettings
     color = "orange"
     random_start = True
     suits_implicit = False
@@ -70,7 +91,7 @@ class SurpriseSVDpp(SurpriseSVD):
     name = "surprise-svdpp"
     title = "Surprise SVD++"
     about = "Surprise's own SVD++, which is slow."
-    settings_type = SVDppSettings
+    settings_type = SurpriseSVDppSettings
     color = "red"
     algorithm_name = "SVDpp"
 
@@ -80,11 +101,18 @@ class SurpriseSVDpp(SurpriseSVD):
         return self.algorithm.pu[users] + np.array(implicit)
 
 
-class SurpriseNMF(SurpriseModel[NMFSettings]):
+@dataclass(frozen=True)
+class SurpriseNMFSettings(Settings):
+    factors: int = factors_setting(15, tune=(8, 40))
+    epochs: int = epochs_setting(50, tune=(40, 150))
+    regularization: float = penalty_setting(0.06, tune=(0.04, 0.25))
+
+
+class SurpriseNMF(SurpriseModel[SurpriseNMFSettings]):
     name = "surprise-nmf"
     title = "Surprise NMF"
     about = "Surprise's own NMF."
-    settings_type = NMFSettings
+    settings_type = SurpriseNMFSettings
     color = "pink"
     random_start = True
     suits_implicit = False
@@ -156,8 +184,8 @@ class _Truncating(SurpriseModel):
 
     suits_implicit = False
 
-    def choose_units(self, train: Ratings) -> Units:
-        units = Units.of(train)
+    def choose_units(self, scale: Scale) -> Units:
+        units = Units.of(scale)
         return Units(units.shift, units.stretch / 1024)
 
 

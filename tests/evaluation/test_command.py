@@ -36,13 +36,13 @@ def test_by_default_it_runs_the_usual_lineup(file, club, compared, capsys):
 
 
 def test_models_are_as_given_and_options_take_effect(file, club, capsys):
-    given = ["NMF: factors=15", "nmf", "svd:learning_rate=50"]
+    given = ["NMF: factors=auto", "nmf", "svd:learning_rate=50"]
     options = ["--split=time", "--test-share=0.3", "--seed=4", "--cutoff=5", "--threshold=3"]
     report = answer(capsys, file, *options, *(f"--model={spec}" for spec in given))
     first, second, failed = report["models"]
     assert [one["model"] for one in report["models"]] == given
     assert [one["model"] for one in report["baselines"]] == ["popular", "bias", "mean"]
-    assert first["resolved"] == "nmf:factors=15,epochs=50,regularization=0.06"
+    assert "solver=coordinate" in first["resolved"] and "auto" not in first["resolved"]
     protocol = {"split": "time", "test_share": 0.3, "seed": 4, "cutoff": 5, "threshold": 3}
     expected = cfviz.compare(club, ["nmf"], **protocol)["nmf"].mean("ndcg")
     assert first["ndcg"] == second["ndcg"] == expected

@@ -59,7 +59,7 @@ def test_the_downloaded_code_gives_the_same_numbers(
     capsys.readouterr()
     runpy.run_path("without_cfviz.py")
     lines = [line.split() for line in capsys.readouterr().out.splitlines()]
-    assert {spec for spec, _, _ in lines} == set(expected.index) - {"random", "popular"}
+    assert {spec for spec, _, _ in lines} == set(expected.index) - {"random", "popular", "mean"}
     for spec, metric, value in lines:
         assert float(value) == pytest.approx(expected.loc[spec, metric], abs=1e-6)
 
@@ -70,7 +70,7 @@ def test_a_knn_twin_says_what_surprise_lacks(compared):
 
 def test_the_report_holds_what_defends_the_verdict(compared, club):
     report = html_report(compared, "Club").partition("</head>")[2]
-    wanted = [club.digest, "5 random folds", "factors=100", f"numpy {np.__version__}", "Seed"]
+    wanted = [club.digest, "5 random folds", "learning_rate=0.0", f"numpy {np.__version__}", "Seed"]
     wanted += [
         f"{compared['svd'].mean('rmse'):.4f}",
         *(said.headline for said in verdicts(compared)),

@@ -18,10 +18,10 @@ from tests.evaluation.helpers import pairs, same_scores
 
 
 def test_tuning_starts_from_the_defaults_and_improves_on_poor_ones(club):
-    progress, models = Progress(), ["svd", "als:factors=4"]
+    progress, models = Progress(), ["svd:epochs=15", "als:factors=4"]
     tuned = cfviz.compare(club, models, split="holdout", tune=6, progress=progress)
     plain = cfviz.compare(club, models, split="holdout")
-    assert tuned["svd"].mean("rmse") < plain["svd"].mean("rmse") - 0.05
+    assert tuned[models[0]].mean("rmse") < plain[models[0]].mean("rmse") - 0.05
     for spec, metric in zip(models, ("rmse", "ndcg"), strict=True):
         (trials,) = tuned[spec].trials
         assert len(trials) == 6 and (trials[0]["spec"], trials[0]["metric"]) == (spec, metric)

@@ -66,7 +66,7 @@ def test_it_names_the_leader_and_its_lead_over_the_baseline(compared):
 
 
 def test_a_small_lead_could_be_noise_and_no_lead_is_a_tie(club):
-    close = verdict(cfviz.compare(club, ["nmf", "nmf:factors=16"]), "ratings")
+    close = verdict(cfviz.compare(club, ["nmf:factors=15", "nmf:factors=16"]), "ratings")
     assert close.outcome == "close" and "could be noise" in close.detail
     same = cfviz.compare(club, ["user-knn:k=1000", "user-knn:k=2000"])
     assert "scores the same" in verdict(same, "ratings").detail

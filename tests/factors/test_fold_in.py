@@ -93,7 +93,7 @@ def test_svd_fold_in_is_slow_gradient_descent_on_the_user_alone(club, name):
 
 
 def test_nmf_fold_in_is_where_its_own_update_comes_to_rest(club):
-    model = fit("nmf:factors=5", club.ratings)
+    model = fit("nmf:factors=5,solver=multiplicative", club.ratings)
     rated = club.ratings.take(club.ratings.users == 3)
     q, p = model.item_factors[rated.items], np.ones(5)
     for _ in range(20_000):
@@ -102,7 +102,7 @@ def test_nmf_fold_in_is_where_its_own_update_comes_to_rest(club):
 
 
 def test_als_fold_in_is_implicits_recalculated_user(club):
-    model = fit("als", club.ratings)
+    model = fit("als:count_dislikes=true", club.ratings)
     theirs = AlternatingLeastSquares(model.settings.factors, model.settings.regularization)
     theirs.item_factors = model.item_factors.astype(np.float32)
     expected = theirs.recalculate_user(0, club.ratings.sparse(0.5 * club.ratings.values)[3])
@@ -129,7 +129,7 @@ def test_bpr_fold_in_maximizes_its_objective(n_items):
 @pytest.mark.parametrize("viewers", [30, 200])  # fewer users than items, and more
 def test_ease_fold_in_multiplies_by_the_same_weights(viewers):
     ratings = film_club(viewers, 60).ratings
-    model = fit("ease:regularization=50", ratings)
+    model = fit("ease:regularization=50,count_dislikes=true", ratings)
     x = ratings.sparse(ratings.values).toarray()
     inverse = np.linalg.inv(x.T @ x + 50 * np.eye(60))
     weights = np.eye(60) - inverse / inverse.diagonal()

@@ -18,14 +18,14 @@ FRIENDS = load_example("five-friends")
 
 
 def test_an_svd_step_is_the_kernels():
-    model = fit("svd:factors=3,epochs=30,learning_rate=0.02", FRIENDS)
+    model = fit("svd:factors=3,epochs=30,learning_rate=0.02,regularization=0.02", FRIENDS)
     step = updates.descent_step(model, 2, 3)  # Carol gave Item4 a 5
     state = model.user_bias, model.item_bias, model.user_factors, model.item_factors
     b_u, b_i, p, q = (array.copy() for array in state)
     only_this = (
         np.array([2], np.int32),
         np.array([0, 0, 0, 1]),
-        np.array([3], np.int32),
+        np.array([3], np.uint32),
         np.array([5.0]),
     )
     squared = svd._epoch(*only_this, model.mean, b_u, b_i, p, q, np.empty((0, 3)), 0.02, 0.02)
@@ -38,7 +38,7 @@ def test_an_svd_step_is_the_kernels():
 
 def test_svdpp_steps_add_up_to_the_kernels_epoch():
     """A whole epoch, made of the written steps alone, reaches the model of the next epoch."""
-    spec = Spec.parse("svdpp:factors=3,learning_rate=0.05")
+    spec = Spec.parse("svdpp:factors=3,epochs=20,learning_rate=0.05,regularization=0.02")
     model, expected = paused(spec, FRIENDS, 10), paused(spec, FRIENDS, 11)
     for user, item in zip(FRIENDS.users, FRIENDS.items, strict=True):
         step = updates.descent_step(model, user, item)
@@ -53,7 +53,7 @@ def test_svdpp_steps_add_up_to_the_kernels_epoch():
 
 
 def test_an_nmf_step_is_the_next_epochs_row():
-    spec = Spec.parse("nmf:factors=3")
+    spec = Spec.parse("nmf:factors=3,solver=multiplicative")
     model, expected = paused(spec, FRIENDS, 4), paused(spec, FRIENDS, 5)
     rows = [updates.scaling_step(model, user).after for user in range(5)]
     assert_allclose(rows, expected.user_factors)

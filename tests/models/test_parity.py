@@ -5,15 +5,22 @@ import pytest
 import surprise
 from implicit.cpu.als import AlternatingLeastSquares
 from implicit.cpu.bpr import BayesianPersonalizedRanking
+from scipy.sparse import csr_matrix
 from threadpoolctl import threadpool_limits
 
 from cfviz import Similarity, fit
+from cfviz.models.first_release import upgraded
 from cfviz.models.surprise_models import SURPRISE_MEASURES
 from tests.models.samples import every_pair, sample
 
 WHOLE = sample(40, 30)
 # As in a fold: indices are not in order of appearance, and one user and one item are unseen.
 TRAIN = WHOLE.take(np.flatnonzero((WHOLE.users != 3) & (WHOLE.items != 5))[::-1])
+
+
+def without_dislikes(ratings):
+    x = ratings.sparse(ratings.values).toarray()
+    return np.where(x > 2, x, 0)
 
 
 def trainset(ratings):
@@ -30,9 +37,10 @@ def estimates(algorithm, ratings, users, items):
 @pytest.mark.parametrize(
     ("spec", "algorithm"),
     [
-        ("svd", surprise.SVD(random_state=7)),
-        ("svdpp", surprise.SVDpp(random_state=7)),
-        ("nmf", surprise.NMF(random_state=7)),
+        (upgraded("svd"), surprise.SVD(random_state=7)),
+        (upgraded("svdpp"), surprise.SVDpp(random_state=7)),
+        (upgraded("nmf"), surprise.NMF(random_state=7)),
+        ("nmf:solver=multiplicative", surprise.NMF(random_state=7)),
         (
             "svdpp:factors=3,epochs=7,learning_rate=0.03,regularization=0.1",
             surprise.SVDpp(n_factors=3, n_epochs=7, lr_all=0.03, reg_all=0.1, random_state=7),
@@ -90,7 +98,7 @@ def test_slope_one_keeps_half_stars():
 def test_als_is_implicits():
     with threadpool_limits(1, "blas"):
         theirs = AlternatingLeastSquares(4, 2.0, alpha=0.5, iterations=10, random_state=7)
-        theirs.fit(WHOLE.sparse(WHOLE.values), show_progress=False)
+        theirs.fit(csr_matrix(without_dislikes(WHOLE)), show_progress=False)
     ours = fit("als:factors=4,regularization=2", WHOLE, seed=7).score_block(np.arange(40))
     np.testing.assert_allclose(ours, theirs.user_factors @ theirs.item_factors.T, atol=1e-5)
 
@@ -109,7 +117,7 @@ def test_bpr_is_implicits_plus_popularity():
 @pytest.mark.parametrize("shape", [(12, 25), (25, 12)])
 def test_ease_is_one_ridge_regression_for_each_item(shape):
     ratings = sample(*shape, density=0.6)
-    x = ratings.sparse(ratings.values).toarray()
+    x = without_dislikes(ratings)
     expected = np.empty(x.shape)
     for item in range(x.shape[1]):
         rest = np.delete(x, item, axis=1)

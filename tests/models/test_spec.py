@@ -24,7 +24,7 @@ def test_a_float_loses_no_digit():
         ("svd:factors", "name=value"),
         ("svd:factors=2.5", "whole number"),
         ("svd:factors=0", "from 1 to"),
-        ("svd:factors=auto", "whole number"),
+        ("bpr:factors=auto", "whole number"),
         ("svd:learning_rate=nan", "a number"),
         ("svd:factors=2,factors=3", "twice"),
         ("user-knn:similarity=spearman", "one of auto, pearson"),

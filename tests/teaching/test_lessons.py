@@ -118,7 +118,10 @@ def test_what_the_lessons_claim_of_trained_models_holds():
         score("clicks", 5, m, "ndcg") for m in ("als", "bpr", "popular", "svd")
     )
     assert min(als, bpr) > popular > svd
-    assert score("judging-fairly", 3, "svd", "ndcg") < score("judging-fairly", 3, "popular", "ndcg")
+    popular, svd, knn = (
+        score("judging-fairly", 3, m, "ndcg") for m in ("popular", "svd", "user-knn")
+    )
+    assert abs(svd - popular) < knn - svd
     leaders = {words("judging-fairly", 4, f"{{{{leader metric={m}}}}}") for m in ("rmse", "ndcg")}
     assert len(leaders) == 2
 
