@@ -21,6 +21,12 @@ class Biases(NamedTuple):
         return self.mean + self.user[users] + self.item[items]
 
 
+def mean_offsets(ratings: Ratings) -> Biases:
+    """How far each user's and each item's own mean lies from the overall mean."""
+    mean = ratings.mean
+    return Biases(mean, ratings.means("user") - mean, ratings.means("item") - mean)
+
+
 def fit_biases(
     ratings: Ratings, user_penalty: float = 15, item_penalty: float = 10, sweeps: int = 10
 ) -> Biases:

@@ -9,7 +9,7 @@ import pandas as pd
 from cfviz.compute import MEMORY_BUDGET
 from cfviz.evaluation.folds import Fold
 from cfviz.models import Model, Scores, Spec
-from cfviz.models.knn import ItemKNN, UserKNN
+from cfviz.models.knn import ItemKNN, KNNSettings, UserKNN
 from cfviz.similarity import kernels
 from cfviz.similarity.similarity import Neighbors
 
@@ -20,7 +20,8 @@ def applies(specs: Sequence[Spec], name: str, fold: Fold) -> bool:
         return False
     size = fold.train.n_users if model is UserKNN else fold.train.n_items
     held = len(specs) * (12 * size * min(max(one["k"] for one in settings), size))
-    return settings[0]["rank_by"] == "votes" and held <= MEMORY_BUDGET / 4
+    usual = {"rank_by": "votes", "neighborhood": "raters", "own_neighbor": False}
+    return usual.items() <= settings[0].items() and held <= MEMORY_BUDGET / 4
 
 
 def models(fold: Fold, specs: Sequence[Spec]) -> Iterator[Model]:
@@ -28,9 +29,10 @@ def models(fold: Fold, specs: Sequence[Spec]) -> Iterator[Model]:
     base: Any = specs[0].model
     knn = type(base.__name__, (_Prepared, base), {})(specs[0].settings, seen=fold.seen)
     knn.fit(fold.train)
-    knn.prepare(fold, specs)
-    for place, spec in enumerate(specs):
-        knn.settings, knn.place = spec.settings, place
+    settings = [spec.build().settings_for(fold.train) for spec in specs]
+    knn.prepare(fold, settings)
+    for place, one in enumerate(settings):
+        knn.settings, knn.place = one, place
         vars(knn).pop("_items_voted_for", None)
         yield knn
 
@@ -38,18 +40,18 @@ def models(fold: Fold, specs: Sequence[Spec]) -> Iterator[Model]:
 class _Prepared:
     """Mixed into a KNN model, it reads averages and neighbors from what `prepare` worked out."""
 
-    def prepare(self: Any, fold: Fold, specs: Sequence[Spec]) -> None:
+    def prepare(self: Any, fold: Fold, settings: Sequence[KNNSettings]) -> None:
         size = len(self.train.labels(self.axis))
-        ks = np.array([min(vars(spec.settings)["k"], size) for spec in specs])
-        betas = np.array([vars(spec.settings)["beta"] for spec in specs])
-        ones, targets = self._orient(fold.test.users, fold.test.items)
-        order, self.averages = np.argsort(ones, kind="stable"), np.empty((len(specs), len(ones)))
+        ks = np.array([min(one.k, size) for one in settings])
+        betas = np.array([one.beta for one in settings])
+        ones, targets = self.predictor.orient(fold.test.users, fold.test.items)
+        order, self.averages = np.argsort(ones, kind="stable"), np.empty((len(ks), len(ones)))
         self.averages[:, order] = kernels.averages_for_settings(
-            self.similarity.space, ones[order], self._candidates, targets[order],
-            ks, betas, self._floor, self.settings.predictor != "average",
+            self.similarity.space, ones[order], self.predictor.candidates, targets[order],
+            ks, betas, self.settings.rule.floor, self.predictor.weighted,
         )  # fmt: skip
         self.neighbors = kernels.nearest_for_settings(
-            self.vote_similarity.space, ks, betas, self._floor
+            self.vote_similarity.space, ks, betas, self.settings.rule.floor
         )
         self.vote_similarity = self
         self.fold, self.pairs = fold, pd.Index(fold.keys(fold.test.users, fold.test.items))
@@ -59,7 +61,4 @@ class _Prepared:
 
     def score_pairs(self: Any, users: np.ndarray, items: np.ndarray) -> Scores:
         averages = self.averages[self.place, self.pairs.get_indexer(self.fold.keys(users, items))]
-        ones = self._orient(users, items)[0]
-        estimates = self._centers(users, items) + self._spreads[ones] * averages
-        alone = np.isnan(averages)
-        return Scores(np.where(alone, self._means[ones], estimates), alone)
+        return self.predictor.scores(users, items, averages)

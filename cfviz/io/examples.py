@@ -43,6 +43,22 @@ EXAMPLES = {
         "Recommender Systems: An Introduction.",
         _matrix("one-gap.csv"),
     ),
+    "alice": Example(
+        "Alice",
+        "One rating to predict, from chapter 2 of Jannach and others' Recommender Systems: An "
+        "Introduction.",
+        _matrix("alice.csv"),
+    ),
+    "utility-matrix": Example(
+        "The utility matrix",
+        "Four users and seven films, from chapter 9 of Mining of Massive Datasets.",
+        _matrix("utility-matrix.csv"),
+    ),
+    "twelve-users": Example(
+        "Twelve users",
+        "The item-based example of Stanford's course on mining massive data sets.",
+        _matrix("twelve-users.csv"),
+    ),
     "look-alikes": Example(
         "Look-alikes",
         "Who is most like Ana? A flat rater, a harsh one, her opposite and a partial match each "

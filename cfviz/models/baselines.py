@@ -5,9 +5,10 @@ from typing import Self
 
 import numpy as np
 
-from cfviz.biases import fit_biases
+from cfviz.biases import fit_biases, mean_offsets
 from cfviz.models.answers import ScoreKind, Scores, Term
 from cfviz.models.base import Model, OnEpoch
+from cfviz.models.conventions import ByHand, clip_setting, hide_setting
 from cfviz.models.settings import Settings, setting
 
 
@@ -76,15 +77,23 @@ class Mean(Model[Settings]):
 
 @dataclass(frozen=True)
 class BiasSettings(Settings):
+    method: str = setting(
+        "fitted",
+        "Fit the biases together, with penalties, or take each mean's plain offset from the "
+        "overall mean, with none.",
+        choices=("fitted", "means"),
+    )
     user_penalty: float = setting(
         15.0, "Shrinks a user's bias as this many average ratings would.", (0.0, 1e6), tune=(1, 30)
     )
     item_penalty: float = setting(
         10.0, "Shrinks an item's bias as this many average ratings would.", (0.0, 1e6), tune=(1, 30)
     )
+    hide: bool = hide_setting()
+    clip: bool = clip_setting()
 
 
-class Bias(Model[BiasSettings]):
+class Bias(ByHand[BiasSettings]):
     """r̂(u, i) = μ + b_u + b_i"""
 
     name = "bias"
@@ -92,6 +101,7 @@ class Bias(Model[BiasSettings]):
     about = "The overall mean, plus how generous the user is and how well liked the item is."
     color = "brown"
     settings_type = BiasSettings
+    walkthrough = "biases"
     is_baseline = True
     suits_implicit = False
     personalized = False
@@ -99,12 +109,15 @@ class Bias(Model[BiasSettings]):
     folds_in = True
 
     def _fit(self, on_epoch: OnEpoch) -> None:
-        self.biases = fit_biases(self.train, self.settings.user_penalty, self.settings.item_penalty)
+        penalties = self.settings.user_penalty, self.settings.item_penalty
+        plain = self.settings.method == "means"
+        self.biases = mean_offsets(self.train) if plain else fit_biases(self.train, *penalties)
 
     def _fold_in(self, fitted: Self) -> None:
         rated, old = self.train.take(self.train.users == self.train.n_users - 1), self.biases
-        left = rated.signal - old.mean - old.item[rated.items]
-        bias = left.sum() / max(len(rated) + self.settings.user_penalty, 1)
+        plain = self.settings.method == "means"
+        left = rated.signal - old.mean - (0 if plain else old.item[rated.items])
+        bias = left.sum() / max(len(rated) + (0 if plain else self.settings.user_penalty), 1)
         self.biases = old._replace(user=np.append(old.user, bias))
 
     def score_pairs(self, users: np.ndarray, items: np.ndarray) -> Scores:

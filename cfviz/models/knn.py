@@ -2,40 +2,26 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
-from typing import ClassVar, Self
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
 
 import numpy as np
-import pandas as pd
 from scipy.sparse import csr_matrix
 
-from cfviz.biases import fit_biases
 from cfviz.compute import require_memory
 from cfviz.lazy import cached_property
-from cfviz.models.answers import Explanation, ScoreKind, Scores, Term
-from cfviz.models.base import Model, OnEpoch
+from cfviz.models.answers import ScoreKind, Scores, Term
+from cfviz.models.base import OnEpoch
+from cfviz.models.candidates import USED, KNNExplanation, list_candidates, screened
+from cfviz.models.conventions import ByHand, clip_setting, hide_setting
+from cfviz.models.dislikes import dislikes_setting, endorsements
+from cfviz.models.predictors import PREDICTORS, Predictor
 from cfviz.models.settings import AUTO, Settings, setting
 from cfviz.ratings import Axis, Ratings, other_axis
 from cfviz.similarity import MEASURES, Similarity, kernels
-from cfviz.similarity.similarity import lists
-
-PREDICTORS = {
-    "average": "The plain average of the neighbors' ratings.",
-    "weighted": "The neighbors' ratings, weighted by similarity.",
-    "mean-centered": "The mean, plus the neighbors' weighted deviations from their own means.",
-    "z-score": "As mean-centered, with each deviation counted in standard deviations.",
-    "baseline": "The baseline estimate, plus the neighbors' weighted deviations from theirs.",
-}
-
-# What becomes of a candidate.
-USED = "used"
-BEYOND_K = "beyond the k nearest"
-NOT_POSITIVE = "similarity is not above 0"
-NO_OVERLAP = "nothing in common"
-LITTLE_OVERLAP = "too little in common"
-UNDEFINED = "similarity is undefined"
-SWITCHED_OFF = "switched off"
+from cfviz.similarity.parts import textbook_measure, usual_beta
 
 
 @dataclass(frozen=True)
@@ -54,42 +40,38 @@ class KNNSettings(Settings):
         tune=("mean-centered", "z-score", "baseline"),
     )
     beta: float = setting(
-        50.0,
-        "Similarity is multiplied by min(overlap, β) / β, to discount small overlaps. 0 is off.",
+        None,
+        "Similarity is multiplied by min(overlap, β) / β, to discount small overlaps. 0 is off. "
+        "Auto is 0 on a matrix of up to 400 cells, and otherwise 50.",
         (0.0, 100_000.0),
         tune=(5.0, 200.0),
     )
     min_overlap: int = setting(1, "The fewest co-rated entries that count.", (1, 100_000))
     negatives: bool = setting(False, "Keep neighbors whose similarity is 0 or less.")
+    neighborhood: str = setting(
+        "raters",
+        "Take the k nearest of those who have a rating to give, or the k nearest overall and then "
+        "those of them who have one.",
+        choices=("raters", "overall"),
+    )
+    own_neighbor: bool = setting(False, "Let a rated cell be one of its own neighbors.")
+    hide: bool = hide_setting()
+    clip: bool = clip_setting()
     rank_by: str = setting(
         "votes",
         "Order lists by votes (Σ similarity × rating over the k nearest), or by predicted rating, "
         "which favors items that a single neighbor rated.",
         choices=("votes", "prediction"),
     )
-
-
-@dataclass(frozen=True, eq=False)
-class KNNExplanation(Explanation):
-    """score = base + spread × Σ weight × deviation, over the candidates that are used.
-
-    `candidates` has a row for everyone who could help, most similar first: `index`, `id` and
-    `name`; the `rating` (damped, if a count), its `center` and `spread`, and `deviation` =
-    (rating − center) / spread; `overlap`, `raw_similarity` and `similarity` (after the discount);
-    `status`; and, 0 unless used, `weight` (its share of Σ |similarity|) and `contribution`.
-    """
-
-    axis: Axis
-    base: float
-    spread: float
-    candidates: pd.DataFrame
+    count_dislikes: bool = dislikes_setting()
 
     @property
-    def neighbors(self) -> pd.DataFrame:
-        return self.candidates[self.candidates["status"] == USED]
+    def rule(self) -> kernels.Rule:
+        floor = -np.inf if self.negatives else 0.0
+        return kernels.Rule(self.k, floor, self.neighborhood == "overall", self.own_neighbor)
 
 
-class KNN(Model[KNNSettings]):
+class KNN(ByHand[KNNSettings]):
     """r̂(u, i) = mean(u) + Σ sim(u, v) (r(v, i) − mean(v)) / Σ |sim(u, v)|
 
     That is the mean-centered predictor for users, over the k users v most like u who rated i.
@@ -112,53 +94,46 @@ class KNN(Model[KNNSettings]):
         overlaps = np.sum(ratings.counts(other_axis(self.axis)).astype(float) ** 2)
         return 8e-9 * overlaps + 1e-8 * len(ratings.labels(self.axis)) ** 2
 
+    def automatic(self, ratings: Ratings) -> dict[str, Any]:
+        return {"beta": usual_beta(ratings)}
+
     def _fit(self, on_epoch: OnEpoch) -> None:
-        train, predictor = self.train, self.settings.predictor
         for cached in ("_strengths", "_items_voted_for", "vote_similarity"):
             vars(self).pop(cached, None)
-        self.similarity = self._measure("cosine-full" if train.implicit else "pearson")
-        self._floor = -np.inf if self.settings.negatives else 0.0
-        self._means, self._spreads = train.means(self.axis), np.ones(len(train.labels(self.axis)))
-        self._biases = fit_biases(train) if predictor == "baseline" else None
-        deviations = train.signal - self._centers(train.users, train.items)
-        if predictor == "z-score":
-            self._spreads = _standard_deviations(train, self.axis, deviations)
-            deviations /= self._spreads[train.indices(self.axis)]
-        self._candidates = lists(train.groups(other_axis(self.axis)), deviations)
+        self.similarity = self._measure(textbook_measure(self.train), self.train)
+        self.predictor = Predictor(self.train, self.axis, self.settings.predictor)
 
     def _fold_in(self, fitted: Self) -> None:
         self._fit(lambda epoch, model: None)  # which only regroups the ratings
 
-    def _measure(self, automatic: str) -> Similarity:
+    def _measure(self, automatic: str, ratings: Ratings) -> Similarity:
         settings = self.settings
         measure = automatic if settings.similarity == AUTO else settings.similarity
-        return Similarity(self.train, self.axis, measure, settings.beta, settings.min_overlap)
+        return Similarity(ratings, self.axis, measure, settings.beta, settings.min_overlap)
 
-    def _orient(self, users: np.ndarray, items: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Users and items as ones and targets, or the other way round."""
-        return (users, items) if self.axis == "user" else (items, users)
-
-    def _centers(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
-        """What the predictor measures each pair's rating from."""
-        if self._biases is not None:
-            return self._biases.estimate(users, items)
-        if self.settings.predictor in ("average", "weighted"):
-            return np.zeros(len(users))
-        return self._means[self._orient(users, items)[0]]
+    def predicting_with(self, **changes: Any) -> Self:
+        """A copy with the same similarities, and another predictor or choice of neighbors."""
+        other = copy.copy(self)
+        other.settings = replace(self.settings, **changes)
+        if other.settings.predictor != self.settings.predictor:
+            other.predictor = Predictor(self.train, self.axis, other.settings.predictor)
+        return other
 
     def score_pairs(self, users: np.ndarray, items: np.ndarray) -> Scores:
-        ones, targets = self._orient(np.array(users, np.int32), np.array(items, np.int32))
+        predictor = self.predictor
+        ones, targets = predictor.orient(np.array(users, np.int32), np.array(items, np.int32))
         order, averages = np.argsort(ones, kind="stable"), np.empty(len(ones))
         averages[order] = kernels.average_for_pairs(
-            self.similarity.space, ones[order], self._candidates, targets[order],
-            self.settings.k, self._floor, self.settings.predictor != "average",
+            self.similarity.space, ones[order], predictor.candidates, targets[order],
+            self.settings.rule, predictor.weighted,
         )  # fmt: skip
-        alone = np.isnan(averages)
-        estimates = self._centers(users, items) + self._spreads[ones] * averages
-        return Scores(np.where(alone, self._means[ones], estimates), alone)
+        return predictor.scores(np.asarray(users), np.asarray(items), averages)
+
+    def _one_and_target(self, user: int, item: int) -> tuple[int, int]:
+        return (user, item) if self.axis == "user" else (item, user)
 
     def _fallback_reason(self, user: int, item: int) -> str:
-        one = user if self.axis == "user" else item
+        one = self._one_and_target(user, item)[0]
         whose = f"the {self.axis}'s" if self.train.counts(self.axis)[one] else "the overall"
         return f"There is no usable neighbor, so this is {whose} mean."
 
@@ -188,7 +163,7 @@ class KNN(Model[KNNSettings]):
 
     @cached_property
     def _strengths(self) -> csr_matrix:
-        return self.train.sparse(self.train.strengths)
+        return self.train.sparse(endorsements(self.train, self.settings.count_dislikes))
 
     @cached_property
     def _items_voted_for(self) -> csr_matrix:
@@ -196,7 +171,13 @@ class KNN(Model[KNNSettings]):
 
     @cached_property
     def vote_similarity(self) -> Similarity:
-        return self._measure("cosine-full") if self.settings.similarity == AUTO else self.similarity
+        if self.settings.similarity != AUTO:
+            return self.similarity
+        # By a raw cosine, a user who hates an item would resemble one who loves it.
+        counted = endorsements(self.train, self.settings.count_dislikes or self.axis == "item") > 0
+        return self._measure(
+            "cosine-full", self.train if counted.all() else self.train.take(counted)
+        )
 
     @property
     def list_similarity(self) -> Similarity:
@@ -204,8 +185,8 @@ class KNN(Model[KNNSettings]):
 
     def _voters(self, ones: np.ndarray) -> csr_matrix:
         """For each one, a row that holds the similarities of its k nearest."""
-        size = len(self.train.labels(self.axis))
-        nearest = self.vote_similarity.nearest(ones, min(self.settings.k, size), self._floor)
+        size, rule = len(self.train.labels(self.axis)), self.settings.rule
+        nearest = self.vote_similarity.nearest(ones, min(rule.k, size), rule.floor)
         found = nearest.indices >= 0
         starts = np.concatenate([[0], np.cumsum(found.sum(axis=1))])
         entries = nearest.similarity[found], nearest.indices[found], starts
@@ -214,20 +195,15 @@ class KNN(Model[KNNSettings]):
     def _rank_terms(self, user: int, item: int) -> list[Term]:
         if self.settings.rank_by == "prediction":
             return self._terms(user, item)
-        ones, targets = self._orient(np.array([user]), np.array([item]))
+        one, target = self._one_and_target(user, item)
         strengths = self._strengths.T if self.axis == "user" else self._strengths
-        votes = self._voters(ones).multiply(strengths[targets]).tocoo()
-        return self._terms_from(self.axis, votes.col, votes.data)
+        votes = self._voters(np.array([one])).multiply(strengths[[target]]).tocoo()
+        cast = votes.data != 0
+        return self._terms_from(self.axis, votes.col[cast], votes.data[cast])
 
     def support(self, user: int, item: int) -> int:
         """How many neighbors the item's score in the user's list rests on."""
-        (one,), (target,) = self._orient(np.array([user]), np.array([item]))
-        groups = self.train.groups(other_axis(self.axis))
-        others = groups.others[groups.span(target)]
-        if self.settings.rank_by == "votes":
-            return int(np.isin(self._voters(np.array([one])).indices, others).sum())
-        usable = self.similarity.row(one).similarity[others[others != one]] > self._floor
-        return min(int(usable.sum()), self.settings.k)
+        return sum(term.source is not None for term in self._rank_terms(user, item))
 
     # Explanations
 
@@ -237,91 +213,44 @@ class KNN(Model[KNNSettings]):
 
     def explain(self, user: str, item: str, without: Collection[str] = ()) -> KNNExplanation:
         """The prediction and every step to it, with the neighbors in `without` switched off."""
-        train, axis = self.train, self.axis
+        train, axis, predictor, rule = self.train, self.axis, self.predictor, self.settings.rule
         u, i = train.index("user", user), train.index("item", item)
-        users, items = np.array([u], np.int32), np.array([i], np.int32)
-        ones, targets = self._orient(users, items)
-        row = self.similarity.row(ones[0])
-        switched_off = [train.index(axis, label) for label in without]
-        usable = row.similarity.copy()
-        usable[[ones[0], *switched_off]] = np.nan
-
-        table = self._list_candidates(ones[0], targets[0], row)
-        table["status"] = self._statuses(table, usable, switched_off)
-        weighted = self.settings.predictor != "average"
-        weights = np.where(table["status"] == USED, table["similarity"] if weighted else 1.0, 0.0)
-        average = np.empty(1)
-        kernels.average_neighbors(
-            usable, self._candidates, targets, self.settings.k, self._floor, weighted, average
-        )
-        alone, spread = bool(np.isnan(average[0])), float(self._spreads[ones[0]])
-        base = float(self._means[ones[0]] if alone else self._centers(users, items)[0])
-        table["weight"] = weights if alone else weights / np.abs(weights).sum()
-        table["contribution"] = spread * table["weight"] * table["deviation"]
-        table = table[table["index"] != ones[0]]
-        table = table.sort_values("similarity", ascending=False, kind="stable", ignore_index=True)
+        one, target = self._one_and_target(u, i)
+        off = [train.index(axis, label) for label in without]
+        table = list_candidates(self.similarity, predictor, rule, one, target, off)
+        (score,), (alone,) = self.scores_by_k(user, item, [rule.k], without)
+        base = float(score if alone else predictor.centers(np.array([u]), np.array([i]))[0])
 
         used = table[table["status"] == USED]
         terms = self._terms_from(axis, used["index"].to_numpy(), used["contribution"].to_numpy())
-        if alone or self.settings.predictor not in ("average", "weighted"):
-            label = "Baseline" if self._biases and not alone else f"{axis.title()} mean"
+        if alone or predictor.centered:
+            label = "Baseline" if predictor.biases and not alone else f"{axis.title()} mean"
             terms.insert(0, Term(label, base, base=True))
-        score = base if alone else base + spread * float(average[0])
-        prediction = vars(self._prediction(u, i, score, alone))
+        idle = {}
+        if rule.overall:
+            usable = screened(self.similarity.row(one), one, rule, off)
+            others = np.setdiff1d(np.flatnonzero(~np.isnan(usable)), table["index"])
+            idle = dict(zip(others.tolist(), usable[others].tolist(), strict=True))
         return KNNExplanation(
-            **prediction, terms=tuple(terms), axis=axis, base=base, spread=spread, candidates=table
+            **vars(self._prediction(u, i, float(score), bool(alone))),
+            terms=tuple(terms),
+            axis=axis,
+            base=base,
+            spread=float(predictor.spreads[one]),
+            candidates=table,
+            idle=idle,
         )
 
     def scores_by_k(
         self, user: str, item: str, ks: Iterable[int], without: Collection[str] = ()
-    ) -> np.ndarray:
+    ) -> Scores:
         """The score that `explain` would give with each of these values of k."""
-        users, items = [self.train.index("user", user)], [self.train.index("item", item)]
-        ones, targets = self._orient(np.array(users, np.int32), np.array(items, np.int32))
-        usable = self.similarity.row(ones[0]).similarity
-        usable[[ones[0], *(self.train.index(self.axis, label) for label in without)]] = np.nan
-        weighted, ks = self.settings.predictor != "average", list(ks)
-        averages = np.empty((len(ks), 1))
-        for k, average in zip(ks, averages, strict=True):
-            kernels.average_neighbors(
-                usable, self._candidates, targets, k, self._floor, weighted, average
-            )
-        centers = self._centers(*self._orient(ones, targets))
-        scores = centers + self._spreads[ones] * averages[:, 0]
-        return np.where(np.isnan(scores), self._means[ones], scores)
-
-    def _list_candidates(self, one: int, target: int, row: kernels.Row) -> pd.DataFrame:
-        train, groups = self.train, self.train.groups(other_axis(self.axis))
-        span = groups.span(target)
-        others, rows = groups.others[span], groups.rows[span]
-        return pd.DataFrame(
-            {
-                "index": others,
-                "id": train.labels(self.axis)[others],
-                "name": train.names(self.axis)[others],
-                "rating": groups.values[span],
-                "center": self._centers(train.users[rows], train.items[rows]),
-                "spread": self._spreads[others],
-                "deviation": self._candidates.values[span],
-                "overlap": row.sums[others, kernels.N].astype(int),
-                "raw_similarity": self.similarity.undiscounted().row(one).similarity[others],
-                "similarity": row.similarity[others],
-            }
-        )
-
-    def _statuses(self, table: pd.DataFrame, usable: np.ndarray, off: list[int]) -> np.ndarray:
-        others, k = table["index"].to_numpy(np.int32, copy=True), self.settings.k
-        places = np.empty(k, np.int32)
-        found = kernels.choose_best(usable, others, self._floor, places, np.empty(k))
-        cases = {
-            USED: np.isin(np.arange(len(others)), places[:found]),
-            SWITCHED_OFF: np.isin(others, off),
-            NO_OVERLAP: table["overlap"] == 0,
-            LITTLE_OVERLAP: table["overlap"] < self.settings.min_overlap,
-            UNDEFINED: table["similarity"].isna(),
-            NOT_POSITIVE: table["similarity"] <= self._floor,
-        }
-        return np.select(list(cases.values()), list(cases), BEYOND_K)
+        u, i = self.train.index("user", user), self.train.index("item", item)
+        one, target = self._one_and_target(u, i)
+        row, off = self.similarity.row(one), [self.train.index(self.axis, o) for o in without]
+        rules = (self.settings.rule._replace(k=k) for k in ks)
+        averages = [self.predictor.average(screened(row, one, r, off), target, r) for r in rules]
+        return self.predictor.scores(np.array([u]), np.array([i]), np.array(averages))
 
 
 class UserKNN(KNN):
@@ -348,11 +277,3 @@ class ItemKNN(KNN):
 
     def item_similarities(self, item: int) -> np.ndarray:
         return self.list_similarity.row(item).similarity
-
-
-def _standard_deviations(ratings: Ratings, axis: Axis, deviations: np.ndarray) -> np.ndarray:
-    """Each one's, or, as in Surprise, that of all the ratings where its own is 0."""
-    counts, tiny = ratings.counts(axis), 1e-9 * ratings.signal_scale.span
-    squares = np.bincount(ratings.indices(axis), deviations**2, len(counts))
-    own, overall = np.sqrt(squares / np.maximum(counts, 1)), ratings.signal.std()
-    return np.where(own > tiny, own, overall if overall > tiny else 1.0)

@@ -47,6 +47,15 @@ class Row(NamedTuple):
     met: np.ndarray  # those with any overlap, in the first `count` places
 
 
+class Rule(NamedTuple):
+    """Who can be a neighbor."""
+
+    k: int
+    floor: float  # which a similarity must be above
+    overall: bool = False  # only the k nearest of all, and not the k nearest who have a rating
+    own: bool = False  # whether one can be one's own
+
+
 @kernel
 def new_row(space: Space) -> Row:
     size = len(space.sizes)
@@ -168,6 +177,20 @@ def nearest(space: Space, ones: np.ndarray, k: int, floor: float) -> tuple[np.nd
 
 
 @kernel
+def screen(similarity: np.ndarray, one: int, rule: Rule) -> None:
+    """Put NaN in one's row for those who cannot be its neighbors, whatever the target."""
+    if not rule.own:
+        similarity[one] = np.nan
+    if rule.overall:
+        places, best = np.empty(rule.k, np.int32), np.empty(rule.k)
+        everyone = np.arange(len(similarity)).astype(np.int32)
+        found = choose_best(similarity, everyone, rule.floor, places, best)
+        similarity[:] = np.nan
+        for rank in range(found):
+            similarity[places[rank]] = best[rank]
+
+
+@kernel
 def average_neighbors(
     similarity: np.ndarray,
     candidates: Lists,
@@ -231,8 +254,7 @@ def average_for_pairs(
     ones: np.ndarray,
     candidates: Lists,
     targets: np.ndarray,
-    k: int,
-    floor: float,
+    rule: Rule,
     weighted: bool,
 ) -> np.ndarray:
     """`average_neighbors` for pairs sorted by `ones`, computing each one's row once."""
@@ -240,9 +262,9 @@ def average_for_pairs(
     for stop in range(1, len(ones) + 1):
         if stop == len(ones) or ones[stop] != ones[start]:
             count = fill_row(space, ones[start], row, count)
-            row.similarity[ones[start]] = np.nan  # nobody is their own neighbor
+            screen(row.similarity, ones[start], rule)
             these, out = targets[start:stop], averages[start:stop]
-            average_neighbors(row.similarity, candidates, these, k, floor, weighted, out)
+            average_neighbors(row.similarity, candidates, these, rule.k, rule.floor, weighted, out)
             start = stop
     return averages
 

@@ -1,7 +1,7 @@
 """The similarity measures: each is a way to center the ratings, and a formula."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from cfviz.similarity import kernels
 
@@ -20,6 +20,18 @@ class Measure:
     def signed(self) -> bool:
         """Whether it runs from -1 to 1 even when no rating is negative."""
         return self.centering != "none" or self.formula == kernels.CORRELATION
+
+    @property
+    def distance(self) -> str | None:
+        """What the d is called, if the similarity is 1 / (1 + d)."""
+        if self.formula == kernels.MSD:
+            return "mean squared difference"
+        return "distance" if self.formula in (kernels.EUCLIDEAN, kernels.MANHATTAN) else None
+
+
+def distance_of(similarity: Any) -> Any:
+    """The d of a similarity of 1 / (1 + d), before any discount."""
+    return 1 / similarity - 1
 
 
 MEASURES = {
@@ -58,10 +70,24 @@ MEASURES = {
             kernels.WHOLE_COSINE,
         ),
         Measure(
+            "centered-cosine",
+            "Centered cosine",
+            "The cosine of the whole vectors, each centered on its own mean, with blanks as 0.",
+            kernels.WHOLE_COSINE,
+            "own mean",
+        ),
+        Measure(
             "adjusted-cosine",
             "Adjusted cosine",
             "The cosine of the co-rated entries, centered on the other axis's means.",
             kernels.COSINE,
+            "other axis's mean",
+        ),
+        Measure(
+            "adjusted-cosine-full",
+            "Adjusted cosine, whole vectors",
+            "The cosine of the whole vectors, less the other axis's means, with blanks as 0.",
+            kernels.WHOLE_COSINE,
             "other axis's mean",
         ),
         Measure(

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
-from cfviz.models.knn import SWITCHED_OFF, USED
+from cfviz.models.candidates import SWITCHED_OFF, USED
 from cfviz.numbers import ratio, trimmed
 from cfviz.ratings import Axis
 from cfviz.similarity import MEASURES

@@ -12,7 +12,9 @@ import pandas as pd
 
 from cfviz.errors import CfvizError
 from cfviz.models import Spec, fit
-from cfviz.models.knn import BEYOND_K, KNN, PREDICTORS, USED, KNNExplanation
+from cfviz.models.candidates import BEYOND_K, USED, KNNExplanation
+from cfviz.models.knn import KNN
+from cfviz.models.predictors import PREDICTORS
 from cfviz.numbers import Figures
 from cfviz.ratings import Axis, Ratings, other_axis
 from cfviz.similarity.measures import Centering
@@ -166,7 +168,7 @@ class Case:
         ).astype(int)
         scores = self.model.scores_by_k(
             self.explanation.user, self.explanation.item, ks.tolist(), self.off
-        )
+        ).values
         return ks, scores if self.train.implicit else self.train.scale.clip(scores)
 
 

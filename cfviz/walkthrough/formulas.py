@@ -6,7 +6,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from cfviz.biases import Biases
-from cfviz.models.knn import BEYOND_K
+from cfviz.models.candidates import BEYOND_K
 from cfviz.numbers import factor, ratio, rounded
 from cfviz.walkthrough import markup as m
 from cfviz.walkthrough.case import Case

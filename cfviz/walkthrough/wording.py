@@ -4,19 +4,19 @@ from dataclasses import dataclass, replace
 
 from markupsafe import Markup
 
-from cfviz.models import knn
+from cfviz.models import candidates
 from cfviz.ratings import Axis, Ratings, other_axis
 from cfviz.walkthrough.markup import symbol
 
 # What becomes of a candidate: a verdict for its line, and the reason in full.
 FATES = {
-    knn.USED: ("used", "among the k most similar"),
-    knn.BEYOND_K: ("beyond k", "usable, but ranked below the cut"),
-    knn.NOT_POSITIVE: ("not above 0", "no likeness, or an opposite pattern"),
-    knn.NO_OVERLAP: ("no overlap", "nothing in common to compare"),
-    knn.LITTLE_OVERLAP: ("small overlap", "less in common than the minimum"),
-    knn.UNDEFINED: ("no variation", "the formula divides by zero"),
-    knn.SWITCHED_OFF: ("switched off", "left out by hand"),
+    candidates.USED: ("used", "among the k most similar"),
+    candidates.BEYOND_K: ("beyond k", "usable, but ranked below the cut"),
+    candidates.NOT_POSITIVE: ("not above 0", "no likeness, or an opposite pattern"),
+    candidates.NO_OVERLAP: ("no overlap", "nothing in common to compare"),
+    candidates.LITTLE_OVERLAP: ("small overlap", "less in common than the minimum"),
+    candidates.UNDEFINED: ("no variation", "the formula divides by zero"),
+    candidates.SWITCHED_OFF: ("switched off", "left out by hand"),
 }
 
 

@@ -46,6 +46,8 @@ class Reference:
             "pearson": lambda one, t: self.mean(one),
             "pearson-corated": lambda one, t: fmean(self.own[one][s] for s in shared),
             "pearson-baseline": self.baseline,
+            "centered-cosine": lambda one, t: self.mean(one),
+            "adjusted-cosine-full": lambda one, t: fmean(self.across[t].values()),
             "adjusted-cosine": lambda one, t: fmean(self.across[t].values()),
         }.get(measure, lambda one, t: 0)
         x, y = ([self.own[one][t] - center(one, t) for t in shared] for one in (a, b))
@@ -58,8 +60,9 @@ class Reference:
         elif measure == "manhattan":
             value = 1 / (1 + sum(abs(p - q) for p, q in zip(x, y, strict=True)))
         else:
-            whole = measure == "cosine-full"
-            sides = (self.own[a].values(), self.own[b].values()) if whole else (x, y)
+            whole = measure in ("cosine-full", "centered-cosine", "adjusted-cosine-full")
+            vectors = ([r - center(one, t) for t, r in self.own[one].items()] for one in (a, b))
+            sides = vectors if whole else (x, y)
             lengths = [math.hypot(*side) for side in sides]
             if min(lengths) < 1e-9:
                 return math.nan
@@ -68,15 +71,18 @@ class Reference:
             value *= (n - 1) / (n + 99)
         return round(value * (min(n, beta) / beta if beta else 1), 11)
 
-    def nearest(self, one, among, k, negatives=False, **measure):
+    def nearest(self, one, among, k, negatives=False, own=False, **measure):
         scored = [
-            (other, self.similarity(one, other, **measure)) for other in among if other != one
+            (other, self.similarity(one, other, **measure))
+            for other in among
+            if own or other != one
         ]
         usable = [(o, s) for o, s in scored if s > 0 or (negatives and not math.isnan(s))]
         return sorted(usable, key=lambda pair: -pair[1])[:k]
 
-    def predict(self, one, target, predictor, **choice):
-        neighbors = self.nearest(one, self.across.get(target, {}), **choice)
+    def predict(self, one, target, predictor, everyone=None, **choice):
+        raters = self.across.get(target, {})
+        neighbors = [n for n in self.nearest(one, everyone or raters, **choice) if n[0] in raters]
         if predictor == "average":
             neighbors = [(other, 1) for other, _ in neighbors]
         total = sum(abs(weight) for _, weight in neighbors)

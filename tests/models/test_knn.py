@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from cfviz import Ratings, Similarity, fit, load_example
-from cfviz.models import knn
+from cfviz.models import candidates
+from cfviz.models.predictors import PREDICTORS
 from cfviz.similarity import MEASURES
 from tests.models.reference import Reference
 from tests.models.samples import every_pair, sample, small_matrices
@@ -64,21 +65,31 @@ def test_similarities_match_the_reference(axis, measure, density):
     np.testing.assert_allclose(ours.similarity, expected, atol=1e-9)
 
 
-def check_predictions(ratings, axis, measure, predictor, k, beta, negatives):
+def check_predictions(ratings, axis, measure, predictor, k, beta, negatives, overall=0, own=0):
     spec = f"similarity={measure},predictor={predictor},k={k},beta={beta},negatives={negatives}"
+    spec += f",neighborhood={'overall' if overall else 'raters'},own_neighbor={own}"
     users, items = every_pair(ratings)
     pairs = ratings.user_labels[users], ratings.item_labels[items]
     reference, choice = Reference(ratings, axis), {"k": k, "beta": beta, "negatives": negatives}
+    choice |= {"own": own, "everyone": ratings.labels(axis).tolist() if overall else None}
     expected = [
         reference.predict(one, target, predictor, measure=measure, **choice)
         for one, target in zip(*(pairs if axis == "user" else pairs[::-1]), strict=True)
     ]
-    ours = fit(f"{axis}-knn:{spec}", ratings).score_pairs(users, items).values
-    np.testing.assert_allclose(ours, expected, atol=1e-6)
+    model = fit(f"{axis}-knn:{spec}", ratings)
+    np.testing.assert_allclose(model.score_pairs(users, items).values, expected, atol=1e-6)
+    terms = model.explain(pairs[0][0], pairs[1][0]).terms
+    assert sum(term.value for term in terms) == pytest.approx(expected[0], abs=1e-6)
 
 
 @pytest.mark.parametrize("axis", AXES)
-@pytest.mark.parametrize("predictor", knn.PREDICTORS)
+@pytest.mark.parametrize(("overall", "own"), [(True, False), (False, True), (True, True)])
+def test_other_neighborhoods_match_the_reference(axis, overall, own):
+    check_predictions(sample(16, 12), axis, "jaccard", "weighted", 3, 0, False, overall, own)
+
+
+@pytest.mark.parametrize("axis", AXES)
+@pytest.mark.parametrize("predictor", PREDICTORS)
 @pytest.mark.parametrize(("measure", "negatives"), [("pearson", True), ("jaccard", False)])
 def test_predictions_match_the_reference(axis, predictor, measure, negatives):
     check_predictions(sample(16, 12), axis, measure, predictor, 3, 5, negatives)
@@ -88,7 +99,7 @@ def test_predictions_match_the_reference(axis, predictor, measure, negatives):
     small_matrices(),
     st.sampled_from(AXES),
     st.sampled_from(list(MEASURES)),
-    st.sampled_from(list(knn.PREDICTORS)),
+    st.sampled_from(list(PREDICTORS)),
     st.integers(1, 4),
     st.sampled_from([0, 3]),
     st.booleans(),
@@ -100,7 +111,10 @@ def test_any_small_matrix_matches_the_reference(ratings, axis, measure, predicto
 @pytest.mark.parametrize("axis", AXES)
 def test_votes_match_the_reference(axis):
     ratings = sample(levels=1000)
-    model, reference = fit(f"{axis}-knn:k=4,beta=0", ratings), Reference(ratings, axis)
+    model, reference = (
+        fit(f"{axis}-knn:k=4,beta=0,count_dislikes=true", ratings),
+        Reference(ratings, axis),
+    )
     top = model.recommend("u3", 5)
     assert len(top) == 5
     for item, score in zip(top["item"], top["score"], strict=True):
@@ -135,9 +149,9 @@ def test_switching_a_neighbor_off_brings_in_the_next():
     model = fit("user-knn:k=1,beta=0", load_example("harsh-rater"))
     answer = model.explain("User3", "Item1", without=["User2"])
     assert dict(zip(answer.candidates["id"], answer.candidates["status"], strict=True)) == {
-        "User2": knn.SWITCHED_OFF,
-        "User1": knn.USED,
-        "User5": knn.NOT_POSITIVE,
-        "User4": knn.NOT_POSITIVE,
+        "User2": candidates.SWITCHED_OFF,
+        "User1": candidates.USED,
+        "User5": candidates.NOT_POSITIVE,
+        "User4": candidates.NOT_POSITIVE,
     }
     assert answer.score == pytest.approx(2 + (7 - 5.5))
