@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_matrix
 
 from cfviz.compute import blocks
 from cfviz.models.answers import Scores, Term
@@ -43,24 +44,26 @@ class SlopeOne(ByHand[SlopeOneSettings]):
         return 8e-9 * len(ratings) * width
 
     def _fit(self, on_epoch: OnEpoch) -> None:
-        self._rated = self.train.sparse(np.ones(len(self.train)))
-        self._values = self.train.sparse(self.train.signal)
+        self._learned = self.train
+        self._rated, self._values = self._own = _matrices(self.train)
         self._tables: tuple[np.ndarray, np.ndarray] | None = None
 
     def _fold_in(self, fitted: Self) -> None:
-        self._fit(lambda epoch, model: None)
+        self._own = _matrices(self.train)
 
     def _sums(self, users: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The formula's top and bottom for these users × all items, with j = i still counted."""
+        """The formula's top and bottom for these users × all items."""
         rated, values = self._rated, self._values
-        own_rated, own_values = rated[users], values[users]
+        own_rated, own_values = (matrix[users] for matrix in self._own)
         if self._tables is not None:
             counts, gaps = self._tables
-            return own_values @ counts + own_rated @ gaps, own_rated @ counts
-        # The same products, multiplied in the order that holds no table of items × items.
-        overlaps = (own_rated @ rated.T).toarray()
-        leads = (own_values @ rated.T - own_rated @ values.T).toarray()
-        return leads @ rated + overlaps @ values, overlaps @ rated
+            top, bottom = own_values @ counts + own_rated @ gaps, own_rated @ counts
+        else:  # the same products, multiplied in the order that holds no table of items × items
+            overlaps = (own_rated @ rated.T).toarray()
+            leads = (own_values @ rated.T - own_rated @ values.T).toarray()
+            top, bottom = leads @ rated + overlaps @ values, overlaps @ rated
+        raters = self._learned.counts("item")  # n(i, i), whose term is taken out again
+        return top - own_values.toarray() * raters, bottom - own_rated.toarray() * raters
 
     def _tabulate(self) -> tuple[np.ndarray, np.ndarray]:
         sums = (self._rated.T @ self._values).toarray()
@@ -75,10 +78,7 @@ class SlopeOne(ByHand[SlopeOneSettings]):
         scores = np.empty((len(users), train.n_items))
         width = train.n_items + (train.n_users if self._tables is None else 0)
         for block in blocks(np.arange(len(users)), width):
-            some = users[block]
-            top, bottom = self._sums(some)
-            top -= self._values[some].toarray() * train.counts("item")
-            bottom -= self._rated[some].toarray() * train.counts("item")
+            top, bottom = self._sums(users[block])
             scores[block] = top / np.where(bottom > 0, bottom, np.nan)
         return scores
 
@@ -99,7 +99,7 @@ class SlopeOne(ByHand[SlopeOneSettings]):
         The columns are its `index`, the user's `rating`, the `count` of those who rated both, their
         mean `difference` (NaN if there are none), and the `weight` of rating + difference.
         """
-        by_user, by_item = self.train.by_user, self.train.by_item
+        by_user, by_item = self.train.by_user, self._learned.by_item
         own, raters = by_user.span(user), by_item.span(item)
         others, rated = by_user.others[own], self._rated[by_item.others[raters]]
         counts = (np.ones(rated.shape[0]) @ rated)[others]
@@ -125,3 +125,8 @@ class SlopeOne(ByHand[SlopeOneSettings]):
     def _fallback_reason(self, user: int, item: int) -> str:
         whose = "the user's" if self.train.counts("user")[user] else "the overall"
         return f"Nobody rated both this item and another of the user's, so this is {whose} mean."
+
+
+def _matrices(ratings: Ratings) -> tuple[csr_matrix, csr_matrix]:
+    """Users × items: a 1 for each rating, and its value."""
+    return ratings.sparse(np.ones(len(ratings))), ratings.sparse(ratings.signal)

@@ -17,7 +17,7 @@ from cfviz.ratings import Ratings
 class Spec:
     """Two are equal when they mean the same, however they were written.
 
-    >>> spec = Spec.parse("User-KNN: k=2, beta=50")
+    >>> spec = Spec.parse("User-KNN: k=2, beta=auto")
     >>> str(spec), spec.label
     ('user-knn:k=2', 'User KNN (k=2)')
     >>> Spec.parse("surprise-nmf").resolved
