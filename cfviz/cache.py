@@ -15,6 +15,7 @@ from cfviz.ratings import Ratings
 if TYPE_CHECKING:
     from cfviz.models import Model, Spec
     from cfviz.models.base import OnEpoch
+    from cfviz.models.seen import Seen
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -38,6 +39,27 @@ def shared(function: F) -> F:
     return cast(F, cached(_results, key=key, lock=_computing, condition=_computing)(function))
 
 
+def fitted(
+    spec: Spec,
+    ratings: Ratings,
+    seed: int = 0,
+    seen: Seen | None = None,
+    *,
+    report: OnEpoch | None = None,
+) -> Model:
+    """What `cfviz.fit` gives for the same arguments."""
+    return _fitted(spec, ratings, seed, seen or usual_seen(ratings), report=report)
+
+
 @shared
-def fitted(spec: Spec, ratings: Ratings, *, report: OnEpoch | None = None) -> Model:
-    return spec.build().fit(ratings, report)
+def _fitted(
+    spec: Spec, ratings: Ratings, seed: int, seen: Seen, *, report: OnEpoch | None
+) -> Model:
+    return spec.build(seed, seen).fit(ratings, report)
+
+
+@shared
+def usual_seen(ratings: Ratings) -> Seen:
+    from cfviz.models import seen  # a slow import that the first page does not need
+
+    return seen.usual_seen(ratings)

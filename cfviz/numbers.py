@@ -44,6 +44,16 @@ def ratio(value: float) -> str:
     return fixed(value, 2 - math.floor(math.log10(abs(value))) if tiny else 3)
 
 
+def places_for(values: Iterable[float]) -> int:
+    """Two decimals, or up to four when all of the values are small.
+
+    >>> places_for([3.2, 0.001]), places_for([0.04, -0.01])
+    (2, 4)
+    """
+    largest = max(map(abs, values), default=0)
+    return 2 if largest >= 0.5 or largest == 0 else 3 if largest >= 0.05 else 4
+
+
 def factor(text: str) -> str:
     """In brackets if it is negative."""
     return f"({text})" if text.startswith("−") else text
@@ -75,6 +85,16 @@ class Figures:
 
     def answer(self, value: float, sign: str = "") -> str:
         return fixed(value, self.places - 1, sign)
+
+    def rough(self, value: float) -> str:
+        return fixed(value, max(self.places - 2, 0))
+
+    def between(self, low: float, high: float) -> str:
+        """
+        >>> Figures(3).between(2.96, 4.749)
+        '3.0 to 4.7'
+        """
+        return f"{self.rough(low)} to {self.rough(high)}"
 
     def lost(self, parts: Iterable[float], total: float) -> float:
         """What the rounded parts lack of the rounded total.

@@ -1,8 +1,7 @@
-import streamlit as st
-
 from cfviz.errors import CfvizError
-from cfviz.ui import data, layout, link
-from cfviz.ui.factors_page import classical, controls, latent, learning, matrices, update
+from cfviz.ui import controls, data, layout, link
+from cfviz.ui.factors_page import choosing, classical, latent, learning, matrices, update
+from cfviz.views.factors import FactorsView
 
 TABS = {
     "matrices": ("R ≈ P × Qᵀ", matrices.show),
@@ -13,13 +12,12 @@ TABS = {
     "classical": ("Classical U Σ Vᵀ", classical.show),
 }
 
-ratings = data.current()
-with st.container(horizontal=True, vertical_alignment="center", key="title-row"):
-    layout.heading("Factors")
-    if not len(ratings):
-        raise CfvizError("There are no ratings to learn from yet. Add some on the Data page.")
-    spec = controls.choose_model(ratings)
-
-tab, container = link.tabs("tab", {key: title for key, (title, _) in TABS.items()})
-with container:
-    TABS[tab][1](spec, ratings)
+view = link.read(FactorsView(data.current()))
+row = layout.title_row("Factors")
+if not len(view.ratings):
+    raise CfvizError("There are no ratings to learn from yet. Add some on the Data page.")
+if view.tab != "classical":
+    with row:
+        choosing.show(view)
+controls.tabs(FactorsView.tab, {key: title for key, (title, _) in TABS.items()})
+TABS[view.tab][1](view)

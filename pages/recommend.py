@@ -1,6 +1,7 @@
 from cfviz.errors import CfvizError
-from cfviz.ui import data, layout, link
-from cfviz.ui.recommend_page import newcomer, one_user, similar
+from cfviz.ui import controls, data, layout, link
+from cfviz.ui.recommend_page import newcomer, one_user, rating_card, similar
+from cfviz.views.recommend import RecommendView
 
 TABS = {
     "lists": ("For one user", one_user.show),
@@ -8,11 +9,11 @@ TABS = {
     "similar": ("Similar items", similar.show),
 }
 
-ratings = data.current()
-layout.heading("Recommend")
-if not len(ratings):
+link.read(RecommendView(data.current()))
+view = rating_card.with_latest_ratings()
+row = layout.title_row("Recommend")
+if not len(view.ratings):
     raise CfvizError("There are no ratings to recommend from yet. Add some on the Data page.")
-
-tab, container = link.tabs("tab", {key: title for key, (title, _) in TABS.items()})
-with container:
-    TABS[tab][1](ratings)
+with row:
+    controls.tabs(RecommendView.tab, {key: title for key, (title, _) in TABS.items()})
+TABS[view.tab][1](view)

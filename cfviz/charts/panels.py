@@ -2,22 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from html import escape
 
 import numpy as np
-import plotly.graph_objects as go
 
-from cfviz.charts import theme
-from cfviz.charts.heatmap import outline
+from cfviz.charts import svg, theme
+from cfviz.numbers import fixed
 
-GAP = 0.7  # between two panels, in cells
-_LEVEL_NAMES, _SLANTED_NAMES = 24, 104  # the pixels that they take above the first panel
+GAP = 0.6  # between two panels, in cells
+_LETTER = 7.6  # the width of an average one
+_LEVEL_NAMES, _SLANTED_NAMES, _TITLES = 24, 92, 28  # the height that they take
+_ROW_LETTERS, _COLUMN_LETTERS = 14, 17
+
+Look = tuple[str, str, str]  # of a cell: its color, its text's color, and its text
 
 
 @dataclass(frozen=True)
 class Panel:
-    """A matrix whose first cell is at x = left, y = top."""
+    """A matrix whose first cell is this many cells from the grid's left and top."""
 
+    symbol: str
     title: str
     values: np.ndarray
     rows: Sequence[str]
@@ -25,18 +29,37 @@ class Panel:
     left: float = 0
     top: float = 0
     limits: tuple[float, float] | None = None  # by default, around the values
-    faint: np.ndarray | None = None  # cells whose numbers are set in italics
+    bracketed: np.ndarray | None = None  # cells whose numbers are not the data's own
+    clickable: bool = False  # a click gives the cell's number along the rows
 
     @property
     def right(self) -> float:
         """Where the next panel starts."""
         return self.left + len(self.columns) + GAP
 
-    def frame(self, row: int | None, column: int | None, **line: Any) -> dict:
-        """A shape around a cell, or around a whole row or column if the other is None."""
-        size = len(self.rows) if row is None else 1, len(self.columns) if column is None else 1
-        shape = outline(self.top + (row or 0), self.left + (column or 0), size=size)
-        return shape | {"line": shape["line"] | {"width": 3} | line}
+    @property
+    def heading(self) -> str:
+        return f"{svg.bold(self.symbol)} {escape(self.title)}"
+
+    @property
+    def looks(self) -> list[Look]:
+        """Along the rows, with numbers of about three digits."""
+        values = self.values.ravel()
+        low, high = self.limits or spanning(values)
+        known, reach = values[np.isfinite(values)], max(abs(low), abs(high))
+        places = 0 if reach >= 20 or (known == known.round()).all() else 1 if reach > 2.5 else 2
+        colors = _colors(np.nan_to_num(values), low, high)
+        bracketed = np.zeros(len(values)) if self.bracketed is None else self.bracketed.ravel()
+
+        def look(value: float, color: np.ndarray, in_brackets: object) -> Look:
+            if np.isnan(value):
+                return theme.BLANK, "none", ""
+            number = fixed(value, places) if abs(value) < 1e4 else f"{value:.0e}"
+            number = number.replace("0.", ".") if places == 2 and abs(value) < 1 else number
+            ink = "black" if color @ (0.3, 0.59, 0.11) > 128 else "white"
+            return f"#{color.tobytes().hex()}", ink, f"({number})" if in_brackets else number
+
+        return list(map(look, values, colors, bracketed))
 
 
 def spanning(values: np.ndarray) -> tuple[float, float]:
@@ -46,109 +69,88 @@ def spanning(values: np.ndarray) -> tuple[float, float]:
     return (-reach if (known < 0).any() else 0), reach
 
 
-def numbers(panel: Panel) -> list[list[str]]:
-    """The text of each cell, in about three digits."""
-    known = panel.values[np.isfinite(panel.values)]
-    reach = max(np.abs(panel.limits or spanning(known)))
-    decimals = 0 if reach >= 20 or (known == known.round()).all() else 1 if reach > 2.5 else 2
-    faint = np.zeros(panel.values.shape, bool) if panel.faint is None else panel.faint
-
-    def written(value: float, italic: bool) -> str:
-        text = f"{value:z.{decimals}f}" if abs(value) < 1e4 else f"{value:.0e}"
-        text = text.replace("0.", ".") if decimals == 2 and text.lstrip("-")[0] == "0" else text
-        return "" if np.isnan(value) else f"<i>({text})</i>" if italic else text
-
-    return [list(map(written, *row)) for row in zip(panel.values, faint, strict=True)]
+def _colors(values: np.ndarray, low: float, high: float) -> np.ndarray:
+    scale = theme.DIVERGING if low < 0 < high else theme.SEQUENTIAL
+    channels = np.transpose([list(bytes.fromhex(color[1:])) for color in scale])
+    stops = np.linspace(low, high, len(scale))
+    return np.column_stack([np.interp(values, stops, one) for one in channels]).astype(np.uint8)
 
 
-def figure(panels: Sequence[Panel], height: int, share: float = 1, **layout: Any) -> go.Figure:
-    """The panels, across this share of the width, named after the first one's rows and columns."""
-    first = panels[0]
-    right = max(panel.right for panel in panels) - GAP - 0.5
-    bottom = len(first.rows) - 0.5
-    cell_width = (950 * share - 110) / (right + 0.5)  # in pixels, at a projector's width
-    level = max(map(len, first.columns)) * 7.6 <= cell_width
-    margin = layout.pop("margin", {"l": 10, "r": 4, "t": 4, "b": 30})
-    room = (_LEVEL_NAMES if level else _SLANTED_NAMES) / (height - margin["t"] - margin["b"])
-    top = min(-len(first.rows) * room / (1 - room), *(panel.top for panel in panels)) - 0.5
-    names = [_name(at, name, level) for at, name in enumerate(first.columns)]
-    titles = [
-        label(panel.title, (panel.left + panel.right - GAP - 1) / 2, bottom, yanchor="top")
-        for panel in panels
-        if panel.top == 0
-    ]
-    still = {"fixedrange": True, "showgrid": False, "zeroline": False}
-    across = {"visible": False, "range": [-0.55, right + 0.05], "domain": [0, share]}
-    down = theme.named_axis(first.rows, 14, range=[bottom + 0.05, top], ticklabelstandoff=6)
-    return theme.figure(
-        [_cells(panel, int(np.clip(cell_width / 2.5, 10, 19))) for panel in panels],
-        height,
-        xaxis=still | across,
-        yaxis=still | down,
-        shapes=[*layout.pop("shapes", []), *map(_backdrop, panels)],
-        annotations=[*names, *titles, *layout.pop("annotations", [])],
-        margin=margin,
-        **{"showlegend": False} | layout,
-    )
+class Grid:
+    """Panels across a share of a picture's width, named after the first one's rows and columns."""
 
+    def __init__(self, panels: Sequence[Panel], height: int, share: float = 1) -> None:
+        self._panels, first = panels, panels[0]
+        self._rows = [_short(name, _ROW_LETTERS) for name in first.rows]
+        self._columns = [_short(name, _COLUMN_LETTERS) for name in first.columns]
+        self._left = 12 + _LETTER * max(map(len, self._rows))
+        across = max(panel.right for panel in panels) - GAP
+        self._width = (svg.WIDTH * share - self._left - 3) / across
+        self._level = max(map(len, self._columns)) * _LETTER <= self._width
+        names, room = _LEVEL_NAMES if self._level else _SLANTED_NAMES, height - _TITLES - 3
+        rows, above = len(first.rows), -min(panel.top for panel in panels)
+        self._height = min((room - names) / rows, room / (rows + above))
+        self._top = height - _TITLES - rows * self._height
 
-def label(text: str, x: float, y: float, **style: Any) -> dict:
-    return {"text": text, "x": x, "y": y, "showarrow": False, **style}
+    def _x(self, column: float) -> float:
+        return self._left + column * self._width
 
+    def _y(self, row: float) -> float:
+        return self._top + row * self._height
 
-def click_targets(panels: Sequence[Panel]) -> go.Scatter:
-    """Unseen points on panels of one shape. A click gives the cell's number along the rows."""
-    rows, columns = np.indices(panels[0].values.shape).reshape(2, -1)
-    unseen = {"marker": {"opacity": 0}}
-    return go.Scatter(
-        x=np.concatenate([panel.left + columns for panel in panels]),
-        y=np.tile(rows, len(panels)),
-        customdata=list(range(len(rows))) * len(panels),
-        hovertext=[hover for panel in panels for row in _hovers(panel) for hover in row],
-        hoverinfo="text",
-        mode="markers",
-        selected=unseen,
-        unselected=unseen,
-        **unseen,
-    )
+    def draw(self) -> str:
+        parts = [self._cells(panel) for panel in self._panels]
+        for row, name in enumerate(self._rows):
+            parts.append(svg.text(escape(name), self._left - 6, self._y(row + 0.5), "end"))
+        for column, name in enumerate(self._columns):
+            x, y = self._x(column + 0.5), self._top - 11
+            slant = {} if self._level else {"transform": f"rotate(-40 {x:.0f} {y:.0f})"}
+            parts.append(svg.text(escape(name), x, y, "start" if slant else "middle", **slant))
+        for panel in self._panels:
+            if panel.top == 0:
+                x = self._x(panel.left + len(panel.columns) / 2)
+                parts.append(svg.text(panel.heading, x, self._y(len(panel.rows)) + 14))
+        return "".join(parts)
 
-
-def _name(column: int, name: str, level: bool) -> dict:
-    slant = {} if level else {"textangle": -40, "xanchor": "left", "xshift": -10}
-    return label(theme.plain(name, 17), column, -0.5, yanchor="bottom", **slant)
-
-
-def _backdrop(panel: Panel) -> dict:
-    return panel.frame(None, None, width=0) | {"fillcolor": theme.BLANK, "layer": "below"}
-
-
-def _hovers(panel: Panel) -> list[list[str]]:
-    return [
-        [
-            f"{theme.plain(row, 60)}<br>{theme.plain(column, 60)}<br>"
-            f"<b>{'blank' if np.isnan(value) else f'{value:z.4g}'}</b>"
-            for column, value in zip(panel.columns, values, strict=True)
+    def factor_names(self, beside: Panel, above: Panel) -> str:
+        """For the two panels that are multiplied, of which one stands above their product."""
+        parts = [
+            svg.text(name, self._x(beside.left + column + 0.5), self._top - 11)
+            for column, name in enumerate(beside.columns)
         ]
-        for row, values in zip(panel.rows, panel.values, strict=True)
-    ]
+        for row, name in enumerate(above.rows):
+            parts.append(
+                svg.text(name, self._x(above.left) - 4, self._y(above.top + row + 0.5), "end")
+            )
+        corner = self._x(above.right - GAP) + 5, self._y(above.top + len(above.rows) / 2)
+        return "".join(parts) + svg.text(above.heading, *corner, "start")
+
+    def frame(self, panel: Panel, row: int | None, column: int | None) -> str:
+        """Around a cell, or around a whole row or column if the other is None."""
+        return svg.tag(
+            "rect",
+            x=self._x(panel.left + (column or 0)),
+            y=self._y(panel.top + (row or 0)),
+            width=self._width * (len(panel.columns) if column is None else 1),
+            height=self._height * (len(panel.rows) if row is None else 1),
+            fill="none",
+            stroke=theme.ORANGE,
+            stroke_width=3,
+        )
+
+    def _cells(self, panel: Panel) -> str:
+        cells, size = [], {"width": self._width - 2, "height": self._height - 2}
+        for number, (color, ink, words) in enumerate(panel.looks):
+            row, column = divmod(number, len(panel.columns))
+            x, y = self._x(panel.left + column), self._y(panel.top + row)
+            hover = svg.tag("title", escape(f"{panel.rows[row]}, {panel.columns[column]}"))
+            box = svg.tag("rect", "", x=x + 1, y=y + 1, fill=color, **size)
+            value = svg.text(words, x + self._width / 2, y + self._height / 2, fill=ink)
+            action = {"data_action": number} if panel.clickable else {}
+            cells.append(svg.tag("g", hover + box + value, **action))
+        letters = int(np.clip(min(self._width / 2.4, self._height / 1.3), 10, 19))
+        return svg.tag("g", "".join(cells), font_size=letters, data_panel=panel.symbol)
 
 
-def _cells(panel: Panel, font_size: int) -> go.Heatmap:
-    low, high = panel.limits or spanning(panel.values)
-    return go.Heatmap(
-        z=panel.values.tolist(),
-        x0=panel.left,
-        y0=panel.top,
-        dx=1,
-        dy=1,
-        zmin=low,
-        zmax=high,
-        colorscale=theme.DIVERGING if low < 0 < high else theme.SEQUENTIAL,
-        showscale=False,
-        xgap=2,
-        ygap=2,
-        text=numbers(panel),
-        texttemplate="%{text}",
-        textfont={"size": font_size},
-        hoverinfo="skip",
-    )
+def _short(name: str, limit: int) -> str:
+    return name if len(name) <= limit else name[: limit - 1].rstrip() + "…"

@@ -1,51 +1,32 @@
-"""The terms of a score, as bars."""
+"""The terms of a score, as bars in a table that wraps to any width."""
 
-from collections.abc import Iterable
-
-import plotly.graph_objects as go
+from collections.abc import Sequence
+from html import escape
 
 from cfviz.charts import theme
-from cfviz.recommending.reasons import Reason
+from cfviz.models import Term
+from cfviz.numbers import fixed, places_for
+
+_TABLE = (
+    "display: grid; grid-template-columns: minmax(0, 3fr) minmax(3em, 2fr) auto; gap: .45em .7em"
+)
 
 
-def precision(values: Iterable[float]) -> str:
-    """A number format with two decimals, or up to four when all of the values are small."""
-    largest = max(map(abs, values), default=0)
-    return "z.2f" if largest >= 0.5 or largest == 0 else "z.3f" if largest >= 0.05 else "z.4f"
+def terms_table(terms: Sequence[Term], notes: Sequence[str]) -> str:
+    """HTML that needs no style sheet. Each note stands under its term's label."""
+    values = [term.value for term in terms]
+    low, places = min(0, *values), places_for(values)
+    span = max(0, *values) - low or 1
 
+    def row(term: Term, note: str) -> str:
+        start, color = min(term.value, 0) - low, theme.BLUE if term.value >= 0 else theme.ORANGE
+        bar = f"margin-left: {start / span:.1%}; width: {abs(term.value) / span:.1%}"
+        return (
+            f'<div style="line-height: 1.2; overflow-wrap: anywhere"><b>{escape(term.label)}</b>'
+            f"<br><small>{escape(note)}</small></div>"
+            f'<div><div style="{bar}; height: 1.4em; background: {color}"></div></div>'
+            f'<b style="text-align: right">{fixed(term.value, places, "+")}</b>'
+        )
 
-def equals_sign(terms: Iterable[float], total: float) -> str:
-    """Whether the terms still add up to the total once each is shown with two decimals.
-
-    >>> equals_sign([1.004, 2.004], 3.008), equals_sign([1.001, 2.001], 3.002)
-    ('≈', '=')
-    """
-    return "=" if round(sum(round(term, 2) for term in terms), 2) == round(total, 2) else "≈"
-
-
-def terms_chart(reason: Reason) -> go.Figure:
-    values = [term.value for term in reason.terms]
-    ticks = [
-        f"<b>{theme.plain(term.label, 44)}</b>" + f"<br>{theme.plain(note, 64)}" * bool(note)
-        for term, note in zip(reason.terms, reason.notes, strict=True)
-    ]
-    low, high = min(0, *values), max(0, *values)
-    room = 0.2 * (high - low) or 1  # for the numbers at the bars' ends
-    bars = go.Bar(
-        x=values,
-        y=list(range(len(values))),
-        orientation="h",
-        marker_color=[theme.BLUE if value >= 0 else theme.ORANGE for value in values],
-        text=[f"{value:+{precision(values)}}" for value in values],
-        textposition="outside",
-        textfont={"size": 17},
-        hoverinfo="skip",
-    )
-    names = theme.named_axis(ticks, ticktext=ticks, autorange="reversed", ticklabelstandoff=8)
-    return theme.figure(
-        [bars],
-        20 + 50 * len(values),
-        xaxis={"visible": False, "range": [low - room * (low < 0), high + room]},
-        yaxis=names,
-        margin={"l": 10, "r": 10, "t": 4, "b": 4},
-    )
+    rows = "".join(map(row, terms, notes))
+    return f'<div class="terms" style="{_TABLE}; align-items: center">{rows}</div>'

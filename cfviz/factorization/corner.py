@@ -5,8 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from cfviz.models import Term
-from cfviz.models.als import ALS
-from cfviz.models.bpr import BPR
 from cfviz.models.factors import FactorModel
 from cfviz.ratings import Ratings
 
@@ -70,11 +68,11 @@ class Corner:
         return np.log2(1 + values) if ratings.implicit else values
 
     def targets(self, model: FactorModel) -> np.ndarray:
-        """What the model tries to reproduce: the ratings, or 1 for what ALS and BPR count."""
+        """What the model tries to reproduce: the ratings, or 1 for what a ranker counts."""
         if model.predicts_ratings:
             return self.signal()
-        counted = np.isfinite(self.signal(positives(model, self.ratings)))
-        return np.where(counted, 1.0, 0.0 if isinstance(model, ALS) else np.nan)
+        counted = np.isfinite(self.signal(model.positives(self.ratings)))
+        return np.where(counted, 1.0, model.blank_target)
 
     def scores(self, model: FactorModel) -> np.ndarray:
         users, items = np.meshgrid(self.users, self.items, indexing="ij")
@@ -88,7 +86,7 @@ class Product:
     corner: Corner
     targets: np.ndarray
     scores: np.ndarray
-    residuals: np.ndarray | None  # BPR orders the items, and has no value to miss
+    residuals: np.ndarray | None  # a model that orders pairs has no value to miss
     factors: np.ndarray  # those that matter most to one cell, and the columns of `p` and `q`
     p: np.ndarray
     q: np.ndarray
@@ -100,7 +98,7 @@ class Product:
         sizes = np.abs(model.user_factors[user] * model.item_factors[item])
         factors = np.sort(np.argsort(-sizes, kind="stable")[:FACTORS])
         targets, scores = corner.targets(model), corner.scores(model)
-        residuals = None if isinstance(model, BPR) else targets - scores
+        residuals = None if model.orders_pairs else targets - scores
         p = model.units.stretch * model.user_factors[corner.users][:, factors]
         q = model.item_factors[corner.items][:, factors]
         scale = model.train.signal_scale
@@ -117,19 +115,8 @@ def _varied(rows: np.ndarray, n: int) -> np.ndarray:
     return np.sort(half[((np.arange(n) + 0.5) * len(half) / n).astype(int)])
 
 
-def positives(model: FactorModel, ratings: Ratings) -> Ratings:
-    """The rows that a model which only ranks tries to put first."""
-    return model.likes(ratings) if isinstance(model, BPR) else ratings
-
-
-def factor_of(term: Term) -> int | None:
-    """The factor whose product a factor model's term is, if it is one."""
-    kind, _, number = term.label.partition(" ")
-    return int(number) - 1 if kind == "Factor" and term.source is None else None
-
-
 def with_other_factors_summed(terms: tuple[Term, ...], shown: np.ndarray) -> list[Term]:
-    kept = [term for term in terms if factor_of(term) in (None, *shown)]
+    kept = [term for term in terms if term.factor in (None, *shown)]
     rest = [term for term in terms if term not in kept]
     if len(rest) <= 1:
         return list(terms)

@@ -6,16 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from cfviz.models.factors import FactorModel
+from cfviz.models.serving import well_known
 from cfviz.ratings import Ratings
 
 FAMILIAR_ITEMS, MAPPED_USERS = 300, 300
 GENRES = 8  # as many as there are colors
 NO_GENRE = "Other"
-
-
-def well_known(ratings: Ratings) -> np.ndarray:
-    """The items with enough ratings to trust their place, 10, or else the 100 most rated."""
-    return ratings.popular_items[: max(int(np.sum(ratings.counts("item") >= 10)), 100)]
 
 
 def familiar(ratings: Ratings) -> np.ndarray:

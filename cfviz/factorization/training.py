@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from cfviz.factorization.corner import Corner, positives
-from cfviz.models import Spec
+from cfviz.factorization.corner import Corner
+from cfviz.models import Settings, Spec
 from cfviz.models.base import OnEpoch
 from cfviz.models.factors import FactorModel
 from cfviz.ratings import Ratings
@@ -28,6 +28,7 @@ class Run:
     scores: np.ndarray  # epochs × the corner
     training: np.ndarray
     held_out: np.ndarray  # NaN if nothing could be kept back
+    settings: Settings  # with every auto worked out
 
     @property
     def best(self) -> int:
@@ -54,18 +55,18 @@ def hold_out(ratings: Ratings, seed: int = 0) -> tuple[Ratings, Ratings]:
     return ratings.take(~held), ratings.take(held)
 
 
-def watch(spec: Spec, ratings: Ratings, *, report: OnEpoch | None = None) -> Run:
+def watch(spec: Spec, ratings: Ratings, seed: int = 0, *, report: OnEpoch | None = None) -> Run:
     """Fit the model on most of the ratings, and keep snapshots along the way."""
-    model: Any = spec.build()
+    model: Any = spec.build(seed)
     train, held = hold_out(ratings)
     corner = Corner.of(ratings, rows=5)
     measure = _rmse if model.predicts_ratings else _misordered
     errors = [measure(model, part, ratings) for part in (train, held)]
-    wanted = _snapshot_epochs(model.settings_for(train).epochs)
-    scores, curves = [], []
+    epochs, scores, curves = [], [], []
 
     def snapshot(epoch: int, model: FactorModel) -> None:
-        if epoch in wanted:
+        if _is_kept(epoch, model.settings.epochs):
+            epochs.append(epoch)
             scores.append(corner.scores(model))
             curves.append([error() for error in errors])
         if report:
@@ -76,11 +77,14 @@ def watch(spec: Spec, ratings: Ratings, *, report: OnEpoch | None = None) -> Run
     training, held_out = np.transpose(curves)
     return Run(
         corner, corner.targets(model), np.isfinite(corner.signal(held)), len(held),
-        model.predicts_ratings, wanted, np.array(scores), training, held_out,
+        model.predicts_ratings, np.array(epochs), np.array(scores), training, held_out,
+        model.settings,
     )  # fmt: skip
 
 
-def paused(spec: Spec, ratings: Ratings, epochs: int, *, report: OnEpoch | None = None) -> Any:
+def paused(
+    spec: Spec, ratings: Ratings, epochs: int, seed: int = 0, *, report: OnEpoch | None = None
+) -> Any:
     """The model as it stands after this many of its epochs."""
 
     def pause(epoch: int, model: FactorModel) -> None:
@@ -89,17 +93,17 @@ def paused(spec: Spec, ratings: Ratings, epochs: int, *, report: OnEpoch | None 
         if report:
             report(epoch, model)
 
-    model = spec.build()
+    model = spec.build(seed)
     try:
         return model.fit(ratings, pause)
     except StopIteration:
         return model
 
 
-def _snapshot_epochs(epochs: int) -> np.ndarray:
+def _is_kept(epoch: int, epochs: int) -> bool:
     """Every one, or else evenly many that end at the last. Even steps keep NMF's swing out."""
     step = 1 if epochs <= SNAPSHOTS else 2 * -(-epochs // (2 * SNAPSHOTS))
-    return np.arange(epochs, 0, -step)[::-1]
+    return (epochs - epoch) % step == 0
 
 
 def _rmse(model: FactorModel, part: Ratings, whole: Ratings) -> Callable[[], float]:
@@ -114,7 +118,7 @@ def _rmse(model: FactorModel, part: Ratings, whole: Ratings) -> Callable[[], flo
 
 def _misordered(model: FactorModel, part: Ratings, whole: Ratings) -> Callable[[], float]:
     """How often an item that the user never rated is put above one that they did: 1 − AUC."""
-    part, random = positives(model, part), np.random.default_rng(0)
+    part, random = model.positives(part), np.random.default_rng(0)
     rows = random.integers(max(len(part), 1), size=SAMPLE if len(part) else 0)
     others = random.integers(whole.n_items, size=len(rows))
     cells = part.users[rows].astype(np.int64) * whole.n_items + others

@@ -9,7 +9,7 @@ from cfviz.errors import CfvizError
 from cfviz.models.als import ALS
 from cfviz.models.bpr import BPR
 from cfviz.models.nmf import NMF
-from cfviz.models.svd import SVD, SVDpp
+from cfviz.models.svd import SVD
 from cfviz.ratings import Ratings
 
 
@@ -64,7 +64,7 @@ def descent_step(model: SVD, user: int, item: int) -> DescentStep:
     b_u = _nudge(model, error, model.user_bias[user], 1)
     b_i = _nudge(model, error, model.item_bias[item], 1)
     new_p, new_q, y = _nudge(model, error, p, q), _nudge(model, error, q, p + implicit), None
-    if isinstance(model, SVDpp):
+    if len(model.implicit_factors):
         y = _nudge(model, error, model.implicit_factors[item], q / len(rated) ** 0.5)
         implicit = _nudge(model, error, implicit, q).after  # the scaled sum of all their steps
     after = model.mean + b_u.after[0] + b_i.after[0] + (new_p.after + implicit) @ new_q.after
@@ -103,6 +103,41 @@ def scaling_step(model: NMF, user: int) -> ScalingStep:
 
 
 @dataclass(frozen=True)
+class CoordinateStep:
+    """NMF gives each of a user's factors its best value in turn, with the others held still.
+
+    after = max(0, before + (slope + pull × (center − before)) / (curve + pull))
+    """
+
+    items: np.ndarray
+    ratings: np.ndarray
+    predictions: np.ndarray  # before any factor moves
+    q: np.ndarray
+    before: np.ndarray
+    slopes: np.ndarray  # Σ q e, with the errors that the earlier factors' moves left
+    curves: np.ndarray  # Σ q²
+    after: np.ndarray
+    losses: tuple[float, float]  # the user's share of the objective, before and after
+
+
+def coordinate_step(model: NMF, user: int) -> CoordinateStep:
+    rated = history(model.train, user)
+    ratings, pull, center = model.units.to_training(rated.signal), model.pull, model.center
+    before, q = model.user_factors[user], model.item_factors[rated.items]
+    p, slopes, curves = before.copy(), np.empty(len(before)), np.sum(q**2, axis=0)
+    for f in range(len(p)):
+        slopes[f] = q[:, f] @ (ratings - q @ p)
+        p[f] = max(0, p[f] + (slopes[f] + pull * (center - p[f])) / (curves[f] + pull))
+    was, now = (
+        float(np.sum((ratings - q @ one) ** 2) + pull * np.sum((one - center) ** 2))
+        for one in (before, p)
+    )
+    return CoordinateStep(
+        rated.items, ratings, q @ before, q, before, slopes, curves, p, (was, now)
+    )
+
+
+@dataclass(frozen=True)
 class Solve:
     """ALS finds one user's factors from A p = b."""
 
@@ -117,7 +152,7 @@ class Solve:
 
 
 def solve_step(model: ALS, user: int) -> Solve:
-    rated = history(model.train, user)
+    rated = model.positives(history(model.train, user))
     (a, b), confidences = model.equations(rated), model.confidences(rated)
     before, after = model.user_factors[user], np.linalg.solve(a, b)
     was, now = (float(p @ a @ p - 2 * b @ p + confidences.sum()) for p in (before, after))

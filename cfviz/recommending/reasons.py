@@ -1,8 +1,8 @@
 """Why an item is in a list: the few terms of its score that matter most, and the rest."""
 
 from dataclasses import dataclass
+from typing import cast
 
-from cfviz.factorization.corner import factor_of
 from cfviz.factorization.latent import ends
 from cfviz.models import Model, Term
 from cfviz.models.factors import FactorModel
@@ -20,19 +20,22 @@ class Reason:
     notes: list[str]  # for each term, the rating or the items behind it
     rest: list[float]
     leader: Term | None  # the one that adds the most, if any adds
+    interval: tuple[float, float] | None  # of the rating, from a model that says how sure it is
 
 
 def reason(model: Model, user: int, item: int) -> Reason:
     train = model.train
-    terms = model.explain_rank(train.user_labels[user], train.item_labels[item])
+    cell = train.user_labels[user], train.item_labels[item]
+    terms = model.explain_rank(*cell)
     score = sum(term.value for term in terms)
-    starts = terms and terms[0].source is None and terms[0].label.endswith(("mean", "Baseline"))
-    base = terms.pop(0) if starts else None
+    base = terms.pop(0) if terms and terms[0].base else None
     leader = max((term for term in terms if term.value > 0), key=_size, default=None)
     terms.sort(key=lambda term: (term is not leader, -_size(term)))
     shown = sorted(terms[:MOST_TERMS], key=lambda term: -term.value)
     notes = [_note(model, user, item, term) for term in shown]
-    return Reason(score, base, shown, notes, [term.value for term in terms[MOST_TERMS:]], leader)
+    rest = [term.value for term in terms[MOST_TERMS:]]
+    interval = model.predict(*cell).interval if model.gives_intervals else None
+    return Reason(score, base, shown, notes, rest, leader, interval)
 
 
 def _size(term: Term) -> float:
@@ -45,10 +48,11 @@ def _note(model: Model, user: int, item: int, term: Term) -> str:
         axis, source = term.source
         rater, rated = (source, item) if axis == "user" else (user, source)
         value = train.rating(train.user_labels[rater], train.item_labels[rated])
-        return f"count {value:g}" if train.implicit else f"rated {value:g}"
-    if isinstance(model, FactorModel) and (factor := factor_of(term)) is not None:
-        both = ends(model, factor, 3)
-        same_end = both.high if model.item_factors[item, factor] > 0 else both.low
+        return "" if value is None else f"{'count' if train.implicit else 'rated'} {value:g}"
+    if model.has_factors and term.factor is not None:
+        factored = cast(FactorModel, model)
+        both = ends(factored, term.factor, 3)
+        same_end = both.high if factored.item_factors[item, term.factor] > 0 else both.low
         names = train.names("item")[same_end[same_end != item][:2]]
         return f"like {' and '.join(names)}" if len(names) else ""
     return ""

@@ -13,7 +13,6 @@ from cfviz.evaluation.protocol import Protocol
 from cfviz.evaluation.results import Comparison
 from cfviz.evaluation.stress.long_tail import head_share, head_size, popularity
 from cfviz.factorization import training
-from cfviz.factorization.presets import factor_models, preset
 from cfviz.models import Explanation, Spec, fit
 from cfviz.models.knn import KNN
 from cfviz.models.settings import write
@@ -74,7 +73,7 @@ def _nearest(ratings: Ratings, view: View) -> Value:
 
 def _spec(ratings: Ratings, view: View) -> Spec:
     """The model as its page fits it, with any of its settings that the placeholder changes."""
-    spec = preset(view.get("model"), ratings)
+    spec = Spec.parse(view.get("model"))
     return spec.replace(**{name: view.get(name) for name in vars(spec.settings) if view.all(name)})
 
 
@@ -115,7 +114,7 @@ def _of_neighbor(column: str) -> Quantity:
 
 
 def _training(ratings: Ratings, view: View) -> training.Run:
-    if (spec := _spec(ratings, view)).model.name not in factor_models():
+    if not (spec := _spec(ratings, view)).model.trains_in_epochs:
         raise CfvizError(f"{spec.model.title} is not trained in epochs.")
     return training.watch(spec, ratings)
 

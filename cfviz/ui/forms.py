@@ -1,15 +1,19 @@
 """Widgets for a model's settings, derived from their declarations."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 import streamlit as st
 
 from cfviz.errors import CfvizError
-from cfviz.models import Spec
-from cfviz.models.settings import AUTO, Setting
+from cfviz.models import Settings, Spec
+from cfviz.models.settings import AUTO, Setting, write
 from cfviz.ui import link
 from cfviz.ui.text import md
+from cfviz.views.specs import SpecOf
+from cfviz.words import counted
+
+_SYMBOLS = {"beta": "β", "regularization": "λ", "learning_rate": "γ", "init_sd": "σ₀"}
 
 
 def linked_spec(default: str | Spec, allowed: Collection[str], name: str = "model") -> Spec:
@@ -21,6 +25,34 @@ def linked_spec(default: str | Spec, allowed: Collection[str], name: str = "mode
         return spec
 
     return link.parsed(name, parse, Spec.parse(default))
+
+
+def summary(settings: Mapping[str, Any]) -> str:
+    """
+    >>> summary({"factors": 1, "regularization": 0.05, "liked_only": False})
+    '1 factor, λ = 0.05, liked only = false'
+    """
+
+    def said(name: str, value: Any) -> str:
+        if name in ("factors", "epochs") and value is not None:
+            return counted(value, name.removesuffix("s"))
+        return f"{_SYMBOLS.get(name, name.replace('_', ' '))} = {write(value)}"
+
+    return ", ".join(said(name, value) for name, value in settings.items())
+
+
+def worked_out(spec: Spec, settings: Settings, title: str = "") -> str:
+    """A sentence on what the spec's automatic numbers came to in a fit, if it has any."""
+    values = {n: v for n, v in vars(settings).items() if type(v) in (int, float)}
+    said = summary({n: v for n, v in values.items() if vars(spec.settings)[n] is None})
+    return said and f"{title or spec.model.title} chose {said}."
+
+
+def settings(parameter: SpecOf, names: Iterable[str] | None = None) -> Spec:
+    """A widget for each setting of the link's spec, or for those named."""
+    spec = link.value(parameter)
+    settings_form(spec, parameter.name, lambda new: link.change(parameter.to(new)), names)
+    return spec
 
 
 def settings_form(
@@ -47,7 +79,10 @@ def _setting_widget(name: str, described: Setting, arguments: dict[str, Any]) ->
     automatic: dict[str, Any] = (
         {"value": None, "placeholder": AUTO} if described.default is None else {}
     )
-    if described.type is bool:
+    if described.default is None and (described.type is bool or described.choices):
+        options = [None, *(described.choices or (True, False))]
+        st.selectbox(label, options, format_func=write, placeholder=AUTO, **arguments)
+    elif described.type is bool:
         st.toggle(label, **arguments)
     elif described.choices:
         st.selectbox(label, described.choices, **arguments)
@@ -57,5 +92,6 @@ def _setting_widget(name: str, described: Setting, arguments: dict[str, Any]) ->
     else:
         low, high = float(described.limits[0]), float(min(described.limits[1], 1e300))
         # A step that suits the default's size: 0.001 for 0.005, and 10 for 50.
-        step = 10.0 ** int(f"{described.default or 1:e}".partition("e")[2])
+        usual = described.default or (described.tune or (1,))[0]
+        step = 10.0 ** int(f"{usual or 1:e}".partition("e")[2])
         st.number_input(label, low, high, step=step, format="%g", **automatic, **arguments)

@@ -8,7 +8,8 @@ from typing import Any
 import streamlit as st
 
 from cfviz import cache
-from cfviz.models import Model, Spec
+from cfviz.models import Spec
+from cfviz.models.base import OnEpoch
 from cfviz.ratings import Ratings
 from cfviz.ui.text import md
 
@@ -33,15 +34,18 @@ def bar(text: str) -> Iterator[Callable[[float], None]]:
         slot.empty()
 
 
-def training(fit: Callable[..., Any], spec: Spec, *arguments: object) -> Any:
-    """Call a function that fits the spec, and takes a callback for each epoch as `report`."""
+def by_epoch(report: Callable[[float], None]) -> OnEpoch:
+    """A fit's callback that reports its share done."""
+    return lambda epoch, model: report(epoch / getattr(model.settings, "epochs", epoch + 1))
+
+
+@contextmanager
+def training(spec: Spec) -> Iterator[OnEpoch]:
+    """Yields the callback for a fit of this spec."""
     with bar(f"Training {spec.model.title}") as report:
-
-        def on_epoch(epoch: int, model: Model) -> None:
-            report(epoch / getattr(model.settings, "epochs", epoch + 1))
-
-        return fit(spec, *arguments, report=on_epoch)
+        yield by_epoch(report)
 
 
 def fitted(spec: Spec, ratings: Ratings) -> Any:
-    return training(cache.fitted, spec, ratings)
+    with training(spec) as report:
+        return cache.fitted(spec, ratings, report=report)

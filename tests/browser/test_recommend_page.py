@@ -22,8 +22,8 @@ def test_ratings_go_into_the_link_and_can_be_taken_back(visit):
 
 def test_every_users_list_downloads(visit):
     page = visit("recommend?model=als&n=1")
-    page.get_by_role("button", name="CSV").click()
+    page.get_by_role("button", name="Hand over").click()
     with page.expect_download() as download:
-        page.get_by_role("button", name="Download every user").click()
+        page.get_by_role("button", name="Every user's top 1").click()
     table = pd.read_csv(download.value.path())
     assert table["user"].tolist() == ["Alice", "Bob", "Carol", "David", "Eve"]

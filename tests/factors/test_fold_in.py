@@ -6,11 +6,10 @@ from implicit.cpu.als import AlternatingLeastSquares
 from scipy.special import log_expit
 
 from cfviz.errors import CfvizError
-from cfviz.factorization.presets import preset
 from cfviz.io.edits import add_user
 from cfviz.io.examples import load_example
 from cfviz.io.simulate import film_club, long_tailed
-from cfviz.models import MODELS, SEVEN, fit
+from cfviz.models import MODELS, SEVEN, Spec, fit
 from cfviz.scale import Scale
 
 FOLDING = [name for name, model in MODELS.items() if model.folds_in]
@@ -22,11 +21,10 @@ def with_twin(ratings, user):
     return add_user(ratings, "Twin", dict(given))
 
 
-@pytest.mark.parametrize("suggested", [False, True])
 @pytest.mark.parametrize("name", [*SEVEN, "ease"])
-def test_folding_in_a_users_ratings_gives_nearly_their_list(club, name, suggested):
+def test_folding_in_a_users_ratings_gives_nearly_their_list(club, name):
     ratings = club.ratings
-    model = fit(preset(name, ratings) if suggested else name, ratings)
+    model = fit(name, ratings)
     shared = [
         np.intersect1d(
             model.top_n([user]).items, model.fold_in(with_twin(ratings, user)).top_n([300]).items
@@ -39,7 +37,7 @@ def test_folding_in_a_users_ratings_gives_nearly_their_list(club, name, suggeste
 @pytest.mark.parametrize("name", SEVEN)
 def test_a_few_ratings_turn_the_list_toward_a_taste(club, name):
     ratings, shares = club.ratings, []
-    model = fit(preset(name, ratings), ratings)
+    model = fit(name, ratings)
     for taste in range(len(club.tastes)):
         loved = [item for item in ratings.popular_items if club.item_groups[item] == taste][:4]
         grown = add_user(ratings, "New", dict.fromkeys(ratings.item_labels[loved], 5))
@@ -142,7 +140,7 @@ def test_ease_fold_in_multiplies_by_the_same_weights(viewers):
 @pytest.mark.parametrize("name", SEVEN)
 def test_fold_in_means_the_same_on_another_scale(club, name):
     wide = replace(club.ratings, values=(club.ratings.values - 1) * 250, scale=Scale(0, 1000))
-    spec = preset(name, wide)
+    spec = Spec.parse(name)
     if name.endswith("knn"):  # the cosine of raw ratings depends on where the scale starts
         spec = spec.replace(similarity="pearson")
     one, other = (fit(spec, r).fold_in(with_twin(r, 3)).top_n([300]) for r in (club.ratings, wide))

@@ -8,40 +8,35 @@ from scipy.spatial.distance import cdist
 from cfviz.errors import CfvizError
 from cfviz.factorization import classical, latent, training
 from cfviz.factorization.corner import Corner, Product, with_other_factors_summed
-from cfviz.factorization.presets import factor_models, preset, written
+from cfviz.factorization.opening import opening, overfitting
 from cfviz.io.edits import add_user
 from cfviz.io.examples import load_example
 from cfviz.io.simulate import long_tailed
-from cfviz.models import SEVEN, Spec, fit
+from cfviz.models import MODELS, SEVEN, Spec, fit
+from cfviz.models.serving import well_known
 from cfviz.ratings import Ratings
-from cfviz.recommending import lists
+from cfviz.recommending import exports, lists
 from cfviz.recommending.reasons import reason
 from cfviz.scale import Scale
 
 FRIENDS = load_example("five-friends")
+FACTOR_MODELS = [name for name, model in MODELS.items() if model.has_factors]
 
 
 @pytest.mark.parametrize("name", ["svd", "svdpp", "nmf"])
-def test_the_suggested_settings_converge_on_a_textbook_matrix(name):
-    model = fit(preset(name, FRIENDS), FRIENDS)
+def test_the_opening_settings_converge_on_a_textbook_matrix(name):
+    model = fit(opening(name, FRIENDS), FRIENDS)
     residuals = Product.of(model, Corner.of(FRIENDS), 0, 0).residuals
     assert model.settings.factors == 2
-    longer = fit(preset(f"{name}:epochs=2000", FRIENDS), FRIENDS)
+    longer = fit(opening(name, FRIENDS).replace(epochs=2000), FRIENDS)
     assert_allclose(residuals, Product.of(longer, Corner.of(FRIENDS), 0, 0).residuals, atol=0.2)
     assert np.sqrt(np.nanmean(residuals**2)) < 0.2
 
 
-@pytest.mark.parametrize("text", ["svd", "svd:factors=100", "svd:epochs=20,init_sd=0.3", "als"])
-def test_a_written_setting_outlives_the_suggestions(text):
-    spec = preset(text, FRIENDS)
-    assert written(spec, FRIENDS) == text
-    assert preset(spec, FRIENDS) == spec
-
-
-@pytest.mark.parametrize("name", factor_models())
+@pytest.mark.parametrize("name", FACTOR_MODELS)
 def test_the_factor_models_find_the_planted_groups(club, name):
-    model, groups = fit(preset(name, club.ratings), club.ratings), club.item_groups
-    known = latent.well_known(club.ratings)
+    model, groups = fit(name, club.ratings), club.item_groups
+    known = well_known(club.ratings)
     same = [groups[model.similar_items(item, 5, known)[0]] == groups[item] for item in known]
     assert np.mean(same) > 0.85  # chance is 0.2
 
@@ -53,14 +48,14 @@ def test_the_factor_models_find_the_planted_groups(club, name):
 
 
 def test_two_factors_are_mapped_as_they_are():
-    model = fit(preset("svd", FRIENDS), FRIENDS)
+    model = fit(opening("svd", FRIENDS), FRIENDS)
     space = latent.latent_map(model, np.array([0]))
     assert_allclose(space.item_points, model.item_factors[space.items])
     assert_allclose(space.user_points, model.user_factors[space.users])
 
 
 def test_a_factors_ends_are_its_extremes(club):
-    model, known = fit(preset("svd", club.ratings), club.ratings), latent.familiar(club.ratings)
+    model, known = fit("svd", club.ratings), latent.familiar(club.ratings)
     ends, values = latent.ends(model, 1, 3), np.sort(model.item_factors[known, 1])
     assert_allclose(model.item_factors[ends.high, 1], values[:-4:-1])
     assert_allclose(model.item_factors[ends.low, 1], values[:3])
@@ -76,7 +71,7 @@ def test_similar_items_by_knn_and_by_factors_are_cosines(club):
         assert_allclose(found, cosines[items])
 
 
-@pytest.mark.parametrize("name", factor_models())
+@pytest.mark.parametrize("name", FACTOR_MODELS)
 def test_the_picture_holds_the_numbers_of_the_terms(name):
     base = long_tailed(40, 30, 500)
     ratings = Ratings.from_rows(base.users, base.items, base.values * 200 - 300)
@@ -118,15 +113,13 @@ def test_support_counts_the_neighbors_in_the_explanation(club, name, rank_by):
 
 def test_every_list_holds_each_users_own(club):
     ratings = add_user(club.ratings, "Nobody", {})
-    models, shares = {name: fit(name, ratings) for name in ("svd", "als")}, []
-    table = lists.every_list(models, 3, shares.append).set_index(["model", "user"]).sort_index()
-    assert len(table) == 2 * 301 * 3
-    assert shares[-1] == 1
     for name, kind in ("svd", "predicted rating"), ("als", "ranking score"):
-        rows = table.loc[name, "Ben"]
-        assert rows["item"].tolist() == models[name].recommend("Ben", 3)["item"].tolist()
-        assert set(rows["score_is"]) == {kind}
-    assert table.loc["svd", "Nobody"]["score"].max() == ratings.counts("item").max()
+        model = fit(name, ratings)
+        table = exports.every_list(model, 3).set_index("user")
+        assert len(table) == 301 * 3
+        assert table.loc["Ben", "item"].tolist() == model.recommend("Ben", 3)["item"].tolist()
+        assert set(table.loc["Ben", "score_is"]) == {kind}
+        assert table.loc["Nobody", "score"].max() == ratings.counts("item").max()
 
 
 @given(st.floats(-1000, 1000), st.floats(0.01, 1000))
@@ -172,15 +165,13 @@ def test_snapshots_stay_few_however_long_the_run():
     assert run.epochs[-1] == 9999
 
 
-@pytest.mark.parametrize(
-    "loose", ["svd:regularization=0", "svdpp:regularization=0", "als:factors=40,regularization=0.1"]
-)
-def test_dropping_the_penalty_overfits(club, loose):
-    name = loose.partition(":")[0]
-    usual, free = (training.watch(preset(s, club.ratings), club.ratings) for s in (name, loose))
-    assert free.training[-1] < usual.training[-1]
-    assert free.held_out[-1] > 1.1 * usual.held_out[-1]
-    assert free.overfits
+@pytest.mark.parametrize("name", ["svd", "svdpp", "nmf"])
+def test_each_models_overfitting_settings_overfit(club, name):
+    specs = Spec.parse(name), overfitting(name, club.ratings)
+    usual, loose = (training.watch(spec, club.ratings) for spec in specs)
+    assert loose.training[-1] < usual.training[-1]
+    assert loose.held_out[-1] > 1.1 * usual.held_out[-1]
+    assert loose.overfits
 
 
 # The classical decomposition

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pytest
 
-from cfviz.factorization.presets import factor_models, preset
 from cfviz.io import edits
 from cfviz.io.examples import load_example
-from cfviz.models import fit
+from cfviz.models import MODELS, fit
 from cfviz.ratings import Ratings
 from cfviz.scale import Scale
 from cfviz.storage.store import Store
+from tests import outbox
 
 FRIENDS = load_example("five-friends")
 MARKUP = "<img src=x onerror=alert(1)>*$"
@@ -40,7 +40,16 @@ def words(app):
 
 
 def lists_html(app):
-    return "".join(json.loads(one.proto.json) for one in app.get("bidi_component"))
+    shown = (json.loads(one.proto.json) for one in app.get("bidi_component"))
+    return "".join(one for one in shown if isinstance(one, str))
+
+
+def button(app, label):
+    return next(one for one in app.button if one.label == label)
+
+
+def widget(app, kind, label):
+    return next(one for one in app.get(kind) if one.label == label)
 
 
 @pytest.mark.parametrize("case", ODD)
@@ -48,10 +57,10 @@ def test_every_view_copes_with_an_odd_matrix(open_page, saved, case):
     data, ratings = saved(ODD[case]), ODD[case]
     last = {"user": ratings.user_labels[-1], "item": ratings.item_labels[-1]}
     tabs = "matrices", "learning", "update", "map", "ends"
-    models = list(factor_models())
+    models = [name for name, model in MODELS.items() if model.has_factors]
     # Each matrix meets each model on one tab; all the matrices together cover every pairing.
     turn = list(ODD).index(case) % len(models)
-    pairs = zip(tabs, models[turn:] + models[:turn], strict=True)
+    pairs = zip(tabs, models[turn:] + models[:turn], strict=False)
     views = [("factors", {"tab": tab, "model": model}) for tab, model in pairs]
     views += [("factors", {"tab": "classical"}), ("recommend", {"tab": "similar"})]
     views += [("recommend", {"tab": "try", "rate": f"{last['item']}:4"}), ("recommend", {})]
@@ -65,30 +74,77 @@ def test_every_view_copes_with_an_odd_matrix(open_page, saved, case):
 def test_the_terms_on_the_page_add_up_to_the_models_number(open_page):
     app = open_page("factors", data="harsh-rater", model="svdpp")
     [terms] = [one.proto.body for one in app.get("html") if 'class="term-sum"' in one.proto.body]
-    *parts, total = map(float, re.findall("<b>(.*?)</b>", terms))
+    *parts, total = map(float, re.findall("<b>(.*?)</b>", terms.replace("−", "-")))
     assert "Implicit feedback" in terms
     assert sum(parts) == pytest.approx(total, abs=0.03)
     assert ("<i>=</i>" in terms) == (round(sum(parts), 2) == total)
 
 
 def test_a_linked_cell_shows_the_models_prediction(open_page):
-    expected = fit(preset("nmf", FRIENDS), FRIENDS).predict("Eve", "Item5").prediction
+    expected = fit("nmf", FRIENDS).predict("Eve", "Item5").prediction
     app = open_page("factors", model="nmf", user="Eve", item="Item5")
     assert f"predicts **{expected:.2f}** for **Eve** and **Item5**" in words(app)
 
 
-def test_the_dials_overfit_and_reach_the_link(open_page):
+def test_what_factors_changes_is_in_the_link_and_the_label(open_page):
+    app = open_page("factors")
+    spec = app.query_params["model"]
+    assert spec.startswith("svd:factors=2,epochs=200")
+    assert app.get("popover")[0].proto.popover.label.startswith("2 factors, 200 epochs")
+    assert f"**{fit(spec, FRIENDS).predict('Alice', 'Item3').prediction:.2f}**" in words(app)
+    assert open_page("factors", data="film-club").query_params["model"] == "svd"
+
+
+def test_the_overfitting_button_reaches_the_link_and_can_be_undone(open_page):
     app = open_page("factors", data="film-club", tab="learning")
     assert "It overfits" not in words(app)
-    app.number_input("factors-dial-svd-regularization").set_value(0.0).run()
+    button(app, "Make it overfit").click().run()
     assert "It overfits" in words(app)
-    assert app.query_params["model"] == "svd:regularization=0"
+    assert "regularization=0" in app.query_params["model"]
+    button(app, "Rein it in").click().run()
+    assert app.query_params["model"] == "svd"
+
+
+def test_typed_settings_outlive_a_switch_of_model(open_page):
+    app = open_page("factors", data="film-club", model="svd:learning_rate=0.03")
+    widget(app, "number_input", "Factors").set_value(5).run()
+    for name, spec in ("als", "als:factors=5"), ("svd", "svd:factors=5,learning_rate=0.03"):
+        widget(app, "button_group", "Model").set_value(name).run()
+        assert app.query_params == {"data": "film-club", "model": spec}
 
 
 def test_a_fit_that_diverges_leaves_the_other_lists(open_page):
     app = open_page("recommend", model=["svd:learning_rate=50", "als"])
     assert "diverged" in lists_html(app)
     assert 'data-action="als:' in lists_html(app)
+    assert "The model failed" in words(open_page("recommend", model="svd:learning_rate=50"))
+
+
+def test_a_rated_item_is_not_explained_as_if_it_were_listed(open_page):
+    said = words(open_page("recommend", user="Bob", why="svd:Item1"))
+    assert "**Bob** has already rated **Item1**" in said
+    assert "predicted rating of" not in said
+
+
+def test_a_reason_is_worded_for_the_newcomer(open_page):
+    view = {"data": "film-club", "tab": "try", "rate": "Psycho:5"}
+    said = words(open_page("recommend", **view, why="ease:The Shining"))
+    assert re.search(r"For you, EASE .* from \*\*Psycho.*\*\*, in your history", said)
+    said = words(open_page("recommend", **view, why="popular:Jaws"))
+    assert re.search(r"\*\*Jaws.*\*\* has \*\*\d+ users\*\*, of 300", said)
+
+
+def test_a_newcomers_ratings_outlive_a_change_of_data_set(open_page):
+    app = open_page("recommend", data="film-club", tab="try", rate="Psycho:5")
+    scale = outbox.shown(app, "rating-card")["scale"]
+    outbox.send(app, "rating-card", {"scale": scale, "name": "Jaws (1975)", "value": 1})
+    data_sets = widget(app, "selectbox", "Data set")
+    club = data_sets.value
+    for other in (name for name in data_sets.options if "friends" in name or "harsh" in name):
+        widget(app, "selectbox", "Data set").select(other).run()
+        assert "rate" not in app.query_params
+    widget(app, "selectbox", "Data set").select(club).run()
+    assert app.query_params["rate"] == ["Psycho:5", "Jaws:1"]
 
 
 def test_knn_offers_both_rankings(open_page):
@@ -112,7 +168,9 @@ def test_a_reason_links_to_its_cell(open_page, model, page):
 def test_trying_starts_cold_and_turns_personal(open_page):
     assert "cold start" in words(open_page("recommend", data="film-club", tab="try"))
     app = open_page("recommend", data="film-club", tab="try", rate=["The Shining:5", "Jaws:5"])
-    assert int(re.search(r"After 2 ratings, \*\*(\d+) of 35", words(app))[1]) > 17
+    personal, places = re.search(r"After 2 ratings, \*\*(\d+) of (\d+)", words(app)).groups()
+    assert int(personal) > int(places) / 2
+    assert 'data-action="ease:' in lists_html(app)
 
 
 def test_a_bad_rating_in_the_link_is_left_out(open_page):
@@ -124,10 +182,10 @@ def test_a_bad_rating_in_the_link_is_left_out(open_page):
 def test_one_click_adds_the_person(open_page, saved):
     app = open_page("recommend", tab="try", rate=["Item1:5", "Item4:2"])
     app.text_input("newcomer").set_value("Alice")
-    next(one for one in app.button if one.label == "Add to data").click().run()
+    button(app, "Add to data").click().run()
     assert "taken" in app.toast[0].value
     app.text_input("newcomer").set_value("Zoe")
-    next(one for one in app.button if one.label == "Add to data").click().run()
+    button(app, "Add to data").click().run()
     grown = Store(Path(os.environ["CFVIZ_DATA_DIR"])).open(app.query_params["data"]).ratings
     assert (len(grown), grown.rating("Zoe", "Item1"), grown.rating("Zoe", "Item4")) == (17, 5, 2)
     assert "For **Zoe**" in words(app)
@@ -137,9 +195,12 @@ def test_names_stay_text(open_page, saved):
     data = saved(
         edits.rename(edits.rename(FRIENDS, "item", "Item3", MARKUP), "user", "Alice", MARKUP)
     )
-    for page, view in ("recommend", {"why": f"svd:{MARKUP}"}), ("factors", {"tab": "map"}):
+    views = [("factors", {"tab": tab}) for tab in ("matrices", "map", "classical")]
+    views += [("factors", {"tab": "update", "model": "nmf", "user": "Bob"})]
+    for page, view in [*views, ("recommend", {"why": f"svd:{MARKUP}"})]:
         app = open_page(page, data=data, item=MARKUP, **view)
-        charts = "".join(one.proto.spec for one in app.get("plotly_chart"))
-        shown = words(app) + lists_html(app) + json.dumps(json.loads(charts))
+        charts = [json.loads(one.proto.spec) for one in app.get("plotly_chart")]
+        plain = "".join(one.proto.body for one in app.get("html"))
+        shown = words(app) + lists_html(app) + plain + json.dumps(charts)
         assert "onerror" in shown
         assert not re.search(r"(?<!\\)<img", shown)

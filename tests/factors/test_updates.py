@@ -59,6 +59,15 @@ def test_an_nmf_step_is_the_next_epochs_row():
     assert_allclose(rows, expected.user_factors)
 
 
+def test_a_coordinate_step_is_one_pass_of_the_next_epoch(monkeypatch):
+    monkeypatch.setattr("cfviz.models.nmf.PASSES", 1)
+    spec = Spec.parse("nmf:factors=3,regularization=0.01")
+    model, expected = paused(spec, FRIENDS, 1), paused(spec, FRIENDS, 2)
+    steps = [updates.coordinate_step(model, user) for user in range(5)]
+    assert_allclose([step.after for step in steps], expected.user_factors, atol=1e-4)
+    assert all(step.losses[1] < step.losses[0] for step in steps)
+
+
 def test_an_als_solve_is_implicits():
     clicks = load_example("clicks")
     model = paused(Spec.parse("als:factors=4,regularization=3"), clicks, 2)

@@ -2,35 +2,34 @@
 
 import streamlit as st
 
+from cfviz import cache
 from cfviz.charts.factorization import decomposition_chart
 from cfviz.factorization.classical import FILLS, decompose
-from cfviz.factorization.corner import FACTORS, Corner
-from cfviz.models import Spec
-from cfviz.ratings import Ratings
-from cfviz.ui import cache, layout, link
-from cfviz.ui.factors_page.controls import chart_height
+from cfviz.factorization.corner import FACTORS
+from cfviz.ui import clickable, controls
+from cfviz.ui.factors_page.choosing import chart_height
+from cfviz.views.factors import FactorsView
 
 _decompose = cache.shared(decompose)
 
 
-def show(spec: Spec, ratings: Ratings) -> None:
+def show(view: FactorsView) -> None:
+    ratings = view.ratings
     sentence, ranks, fills = st.columns([2.9, 1.2, 1.15], vertical_alignment="center")
     with fills:
-        fill = link.choice(
-            "Fill blanks with", "fill", FILLS, "zero" if ratings.implicit else "item"
-        )
+        fill = controls.choice("Fill blanks with", FactorsView.fill, FILLS)
     with st.spinner("Decomposing the matrix"):
         whole = _decompose(ratings, fill)
-    with ranks:
-        rank = link.number("Rank", "rank", 2, 1, len(whole.sigma)) if len(whole.sigma) > 1 else 1
+    rank = min(view.rank, most := len(whole.sigma))
+    if most > 1:
+        ranks.slider("Rank", 1, most, **controls.binding(FactorsView.rank, rank))
     sentence.markdown(
         f"With every blank filled by {FILLS[fill]}, rank **{rank}** keeps "
         f"**{whole.kept[rank - 1]:.1%}** of the sum of squares, and misses the known ratings by an "
         f"RMSE of **{whole.errors[rank - 1]:.2f}**."
     )
-    corner = Corner.of(ratings)
-    alt = "The filled matrix, its decomposition at this rank, and its singular values"
-    layout.chart(decomposition_chart(whole, corner, rank, chart_height(355)), "classical", alt)
+    corner = view.corner
+    clickable.picture(decomposition_chart(whole, corner, rank, chart_height(330)), "classical")
     st.markdown(
         "**This is not the model called SVD.** It fits the fills as hard as the ratings, and at "
         "full rank just gives them back. The model skips the blanks, adds biases and a penalty, "

@@ -6,26 +6,27 @@ import streamlit as st
 from cfviz.charts import theme
 from cfviz.charts.latent_map import map_chart
 from cfviz.factorization import latent
-from cfviz.models import Spec
-from cfviz.models.factors import FactorModel
-from cfviz.ratings import Ratings
-from cfviz.ui import layout, link, pickers, progress, ranked
-from cfviz.ui.factors_page.controls import chart_height
+from cfviz.models import FactorModel
+from cfviz.models.serving import well_known
+from cfviz.numbers import fixed
+from cfviz.ui import controls, layout, link, pickers, ranked
+from cfviz.ui.factors_page.choosing import chart_height, fitted
 from cfviz.ui.ranked import Card, Row
 from cfviz.ui.text import md
+from cfviz.views.factors import FactorsView
 
 _NEAREST = 7
 
 
-def show_map(spec: Spec, ratings: Ratings) -> None:
-    model: FactorModel = progress.fitted(spec, ratings)
+def show_map(view: FactorsView) -> None:
+    model, ratings = fitted(view), view.ratings
     picture, side = st.columns([2.7, 1])
     with side:
-        item = pickers.pick("Find an item", "item", ratings, "item", ratings.popular_items[0])
-        nearest, cosines = model.similar_items(item, _NEAREST, latent.well_known(ratings))
+        item = pickers.choose("Find an item", FactorsView.item)
+        nearest, cosines = model.similar_items(item, _NEAREST, well_known(ratings))
 
         def choose(chosen: int | str) -> None:
-            link.put(item=ratings.item_labels[int(chosen)])
+            link.change(FactorsView.item.to(int(chosen)))
 
         rows = [
             Row(ratings.names("item")[one], f"{cosine:.2f}", action=str(one))
@@ -33,29 +34,29 @@ def show_map(spec: Spec, ratings: Ratings) -> None:
         ]
         card = Card("Nearest", "by the cosine of the factors", rows, "No item points the same way.")
         ranked.show([card], "nearest", choose)
-        with_users = link.toggle("Show users", "users", ratings.n_users <= 30)
+        with_users = controls.toggle("Show users", FactorsView.users)
     space = latent.latent_map(model, np.append(nearest, item))
     with picture:
-        st.markdown(f"Items that {model.title} treats alike lie in the same direction.")
+        st.markdown(f"Items that {md(model.title)} treats alike lie in the same direction.")
         figure = map_chart(space, ratings, item, nearest, with_users, chart_height(440))
         layout.chart(figure, "map", "Items and users in latent space", choose)
     notes = ["Click an item to see its nearest. Drag to zoom, and double-click to zoom out."]
     if space.kept is not None:
         notes.append(
-            f"The {model.settings.factors} factors are flattened to the plane that keeps the most "
-            f"of their variance, here {space.kept:.0%}, so the nearest may not look nearest."
+            f"The {model.item_factors.shape[1]} factors are flattened to a plane that keeps "
+            f"{space.kept:.0%} of their variance, so the nearest may not look nearest."
         )
     if len(space.items) < ratings.n_items:
         notes.append(f"It shows {len(space.items):,} of {ratings.n_items:,} items, the most rated.")
     st.caption(" ".join(notes))
 
 
-def show_ends(spec: Spec, ratings: Ratings) -> None:
-    model: FactorModel = progress.fitted(spec, ratings)
-    order, topics = latent.strongest_factors(model), model.name == "nmf"
+def show_ends(view: FactorsView) -> None:
+    model, ratings = fitted(view), view.ratings
+    order, topics = latent.strongest_factors(model), model.has_topics
     top = st.container(horizontal=True, vertical_alignment="center")
     top.markdown(
-        "NMF's factors are never negative, so each is a topic that an item has more or less of."
+        "These factors are never negative, so each is a topic that an item has more or less of."
         if topics
         else "Each factor is a line of taste: to lean to one end is to lean away from the other.",
         width="stretch",
@@ -67,7 +68,11 @@ def show_ends(spec: Spec, ratings: Ratings) -> None:
     }
     with top:
         style: dict = {"label_visibility": "collapsed", "width": 170}
-        start = link.choice("Strongest factors", "from", pages, **style) if len(pages) > 1 else 0
+        start = (
+            controls.choice("Strongest factors", FactorsView.start, pages, **style)
+            if len(pages) > 1
+            else 0
+        )
     shown = order[start : start + a_page]
     ends = [latent.ends(model, factor, 5 if topics else 4) for factor in shown]
     for side in ["high"] if topics else ["high", "low"]:
@@ -77,16 +82,14 @@ def show_ends(spec: Spec, ratings: Ratings) -> None:
         ranked.show(cards, f"ends-{side}")
     known = len(latent.familiar(ratings))
     among = f", among the {known:,} most rated items" if known < ratings.n_items else ""
-    st.caption(
-        md(f"The strongest factors come first{among}. The model never sees a title or a genre.")
-    )
+    st.caption(md(f"The strongest factors come first{among}. Titles and genres only label them."))
 
 
 def _end_card(model: FactorModel, factor: int, ends: latent.Ends, side: str, topic: bool) -> Card:
     items = getattr(ends, side)
     values, names = model.item_factors[items, factor], model.train.names("item")[items]
     rows = [
-        Row(name, f"{value:z.2f}", share=abs(value) / ends.largest)
+        Row(name, fixed(value, 2), share=abs(value) / ends.largest)
         for name, value in zip(names, values, strict=True)
     ]
     title = f"Topic {factor + 1}" if topic else f"Factor {factor + 1}, {side}"

@@ -1,38 +1,56 @@
 """Training, played back, with the two settings that decide whether it overfits."""
 
 import math
+from pathlib import Path
 
 import streamlit as st
 
-from cfviz.charts.learning import learning_chart
-from cfviz.factorization import training
+from cfviz.charts.learning import learning_film
+from cfviz.errors import CfvizError
+from cfviz.factorization.opening import overfitting
 from cfviz.factorization.training import Run
-from cfviz.models import Spec
-from cfviz.ratings import Ratings
-from cfviz.ui import cache, forms, layout, progress
-from cfviz.ui.factors_page import controls
+from cfviz.ui import forms, link, progress
+from cfviz.ui.factors_page import choosing
+from cfviz.views.factors import FactorsView
 
 _FEW = 20  # held-out ratings, under which their curve is mostly chance
-_watch = cache.shared(training.watch)
+_SCRIPT = Path(__file__).with_name("player.js").read_text(encoding="utf-8")
+_PLAYER = """<div class="player"><div class="wide" tabindex="0"></div>
+<p><button></button><input type="range" min="0" aria-label="Epoch"><output aria-live="off"></output>
+</p></div>"""
 
 
-def show(spec: Spec, ratings: Ratings) -> None:
-    sentence, *dials = st.columns([4.2, 1, 1.15], vertical_alignment="center")
-    for column, name in zip(dials, controls.DIALS, strict=True):
-        with column:
-            forms.settings_form(spec, "dial", controls.saver(ratings), [name])
-    run: Run = progress.training(_watch, spec, ratings)
+def show(view: FactorsView) -> None:
+    spec = view.model
+    if not spec.model.trains_in_epochs:
+        raise CfvizError(f"{spec.model.title} learns in one go, so there are no epochs to watch.")
+    with st.container(horizontal=True, vertical_alignment="bottom", key="control-row"):
+        sentence = st.container(key="outcome")
+        for name in choosing.DIALS:
+            if name in vars(spec.settings):
+                with st.container(width=150):
+                    forms.settings(FactorsView.model, [name])
+        _overfit_button(view)
+    with progress.training(spec) as report:
+        run = view.run(report)
     sentence.markdown(_sentence(run))
-    layout.chart(
-        learning_chart(run, controls.chart_height(420)),
-        "learning",
-        "The predictions and the errors, epoch by epoch",
-    )
+    player = st.components.v2.component("player", html=_PLAYER, js=_SCRIPT, isolate_styles=False)
+    player(key="learning", data=learning_film(run, choosing.chart_height(330))._asdict())
     pairs = " A pair is a user's item and one that they never rated." * (not run.predicts_ratings)
     st.caption(
-        f"This run holds out {run.held_out_count:,} of the {len(ratings):,} ratings (framed in "
-        f"orange), and trains on the rest.{pairs}"
+        f"This run holds out {run.held_out_count:,} of the {len(view.ratings):,} ratings (framed "
+        f"in orange), and trains on the rest.{pairs} {forms.worked_out(spec, run.settings)}"
     )
+
+
+def _overfit_button(view: FactorsView) -> None:
+    if loose := overfitting(view.model.model.name, view.ratings):
+        wanted = view.model != loose
+        st.button(
+            "Make it overfit" if wanted else "Rein it in",
+            key="overfit",
+            on_click=lambda: link.change(*choosing.latest().start_over(overfit=wanted)),
+        )
 
 
 def _sentence(run: Run) -> str:
@@ -44,8 +62,8 @@ def _sentence(run: Run) -> str:
         return f"The {what} ends at **{trained:{form}}** in training. Too few ratings to hold out."
     result = f"The {what} ends at **{trained:{form}}** in training and **{held:{form}}** held out."
     if run.held_out_count < _FEW:
-        return f"{result} So few ratings are easy to memorize, and say little about the rest."
+        return f"{result} So few ratings say little about the rest."
     if run.overfits:
         lowest = f"{run.held_out[run.best]:{form}} at epoch {run.epochs[run.best]}"
         return f"{result} **It overfits:** the held-out error was down to {lowest}."
-    return f"{result} To see it overfit, try more factors and less regularization."
+    return result

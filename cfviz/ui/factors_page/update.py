@@ -1,53 +1,61 @@
 """One step of training, written out in numbers."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from html import escape
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import streamlit as st
 
+from cfviz import cache
 from cfviz.charts import theme
+from cfviz.errors import CfvizError
 from cfviz.factorization import training, updates
-from cfviz.factorization.corner import Corner
 from cfviz.factorization.updates import Nudge
-from cfviz.models import Spec
+from cfviz.models import FactorModel
 from cfviz.models.als import ALS
 from cfviz.models.bpr import BPR
-from cfviz.models.factors import FactorModel
 from cfviz.models.nmf import NMF
 from cfviz.models.svd import SVD
-from cfviz.ratings import Ratings
-from cfviz.ui import cache, link, pickers, progress
+from cfviz.numbers import trimmed
+from cfviz.ui import controls, link, pickers, progress
+from cfviz.ui.factors_page import choosing
 from cfviz.ui.text import md
+from cfviz.views.factors import FactorsView
+from cfviz.views.parameters import Label
 
 _SHOWN = 2  # factors that are written out
+_MOST_ROWS = 100
+_STOPS = r"\le 0 \text{, so }"
 _paused = cache.shared(training.paused)
 
 
-def show(spec: Spec, ratings: Ratings) -> None:
-    epochs = spec.build().settings_for(ratings).epochs
+def show(view: FactorsView) -> None:
+    trained = choosing.fitted(view)
+    if trained.update_rule is None:
+        raise CfvizError(f"{trained.title} has no step of training that can be worked by hand.")
+    epochs = trained.settings.epochs
+    epoch = min(view.epoch or max(epochs // 5, 1), epochs)  # early, while the steps are large
     with st.container(horizontal=True, key="control-row"):
-        first_user, _ = Corner.of(ratings).first_cell(rated=True)
-        user = pickers.pick("User", "user", ratings, "user", first_user, width=180)
+        user = pickers.choose("User", FactorsView.user, width=180)
         items = st.container(horizontal=True, width="content")
-        early = max(epochs // 5, 1)  # while the steps are still large
-        epoch = link.number("After epoch", "epoch", early, 1, epochs, st.number_input, width=140)
-    model = progress.training(_paused, spec, ratings, epoch)
-    if isinstance(model, SVD):
-        _descent(model, user, items)
-    elif isinstance(model, NMF):
-        _scaling(model, user)
-    elif isinstance(model, ALS):
-        _solve(model, user)
-    elif isinstance(model, BPR):
-        _triple(model, user, items)
-    st.caption(_notes(model))
+        binding = controls.binding(FactorsView.epoch, epoch)
+        st.number_input("After epoch", 1, epochs, width=140, **binding)
+    with progress.training(view.model) as report:
+        model = _paused(view.model, view.ratings, epoch, view.seed, report=report)
+    rules: dict[str, Callable[[Any, int, Any], str]] = {
+        "descent": _descent,
+        "scaling": _scaling,
+        "coordinate": _coordinate,
+        "solve": _solve,
+        "triple": _triple,
+    }
+    st.caption(_notes(model, rules[trained.update_rule](model, user, items)))
 
 
-def _descent(model: SVD, user: int, choices: Any) -> None:
-    train = model.train
-    item = _pick_item(choices, "Rated item", "item", train, updates.history(train, user).items)
+def _descent(model: SVD, user: int, choices: Any) -> str:
+    rated = updates.history(model.train, user).items
+    item = _pick_item(choices, "Rated item", FactorsView.item, model, rated)
     step = updates.descent_step(model, user, item)
     st.markdown(
         f"One gradient step on this rating of **{step.rating:.4g}** moves the prediction from "
@@ -72,12 +80,13 @@ def _descent(model: SVD, user: int, choices: Any) -> None:
     _write("1. Predict, and measure the error", lines)
     lines = _nudge_lines(model, _lit("e"), error, nudges, 1 if step.y else _SHOWN)
     _write("2. Nudge each number that took part, by its share of the error", lines)
+    return "z is the sum of y over the user's n items, divided by √n. Each y moves." * bool(step.y)
 
 
-def _triple(model: BPR, user: int, choices: Any) -> None:
+def _triple(model: BPR, user: int, choices: Any) -> str:
     liked, others = updates.triple_choices(model, user)
-    i = _pick_item(choices, "Liked item, i", "item", model.train, liked)
-    j = _pick_item(choices, "Other item, j", "other", model.train, others)
+    i = _pick_item(choices, "Liked item, i", FactorsView.item, model, liked)
+    j = _pick_item(choices, "Other item, j", FactorsView.other, model, others)
     step = updates.triple_step(model, user, i, j)
     st.markdown(
         "One step pushes the liked item above the other: the chance of the right order goes from "
@@ -101,9 +110,10 @@ def _triple(model: BPR, user: int, choices: Any) -> None:
     _write("1. Put the gap between the two scores through the sigmoid", lines)
     lines = _nudge_lines(model, _lit("g"), pull, nudges, 1)
     _write("2. Nudge each number that took part, harder when the order is in doubt", lines)
+    return ""
 
 
-def _scaling(model: NMF, user: int) -> None:
+def _scaling(model: NMF, user: int, choices: Any) -> str:
     step = updates.scaling_step(model, user)
     st.markdown(
         "Each of the user's factors is multiplied by a ratio, so none can turn negative. Their "
@@ -121,9 +131,32 @@ def _scaling(model: NMF, user: int) -> None:
         rule = rf"p_{{uf}} &\leftarrow p_{{uf}} \times {ratio}"
         _write(f"1. Set the {len(step.items):,} ratings against their predictions", [rule])
         _write("2. Scale each factor by that ratio", lines, spacing=1.2)
+    return ""
 
 
-def _solve(model: ALS, user: int) -> None:
+def _coordinate(model: NMF, user: int, choices: Any) -> str:
+    step, pull, center = updates.coordinate_step(model, user), f"{model.pull:.4g}", _n(model.center)
+    st.markdown(
+        "Each of the user's factors in turn goes to its best value, but never below 0. Their share "
+        f"of the loss goes from **{step.losses[0]:.3f}** to **{step.losses[1]:.3f}**."
+    )
+    table, formulas = st.columns([1, 1.6])
+    _items_table(table, model, step.items, step.q, {"r": step.ratings, "r̂": step.predictions})
+    move = r"\frac{\sum_i q_{if} (r_i - \hat r_i) + w (c - p_{uf})}{\sum_i q_{if}^2 + w}"
+    lines = [
+        rf"p_{{u{f + 1}}} &\leftarrow {_n(before)} + \frac{{{step.slopes[f]:z.4f} + {pull} "
+        rf"({center} - {_n(before)})}}{{{_n(step.curves[f])} + {pull}}} "
+        rf"{'=' if step.after[f] else _STOPS} \mathbf{{{_n(step.after[f])}}}"
+        for f, before in enumerate(step.before[:_SHOWN])
+    ]
+    with formulas:
+        rule = rf"p_{{uf}} &\leftarrow \max \Big(0,\ p_{{uf}} + {move} \Big)"
+        _write(f"1. Add up the errors on the {len(step.items):,} ratings", [rule])
+        _write("2. Move one factor, predict anew, and go on to the next", lines, spacing=1.2)
+    return "The penalty pulls toward c = √(mean / factors), with the weight w = λ × a usual count."
+
+
+def _solve(model: ALS, user: int, choices: Any) -> str:
     step = updates.solve_step(model, user)
     st.markdown(
         "With the items held still, one linear system gives the user's best factors. Their share "
@@ -140,19 +173,16 @@ def _solve(model: ALS, user: int) -> None:
         ]
         _write("1. Add up the user's items, each weighed by its confidence c", sums, spacing=0.4)
         _write("2. Solve", [rf"p_u^\top &= (A^{{-1}} b)^\top = {_lit(_matrix(step.after[None]))}"])
+    stars = "5 × log₂(1 + count)" if model.train.implicit else "the rating's stars on 1 to 5"
+    return f"c is {model.settings.confidence:g} × {stars}, and 1 for a blank."
 
 
-def _notes(model: FactorModel) -> str:
+def _notes(model: FactorModel, of_rule: str) -> str:
     settings, units = model.settings, model.units
     rate = getattr(settings, "learning_rate", None)
     notes = [f"The learning rate γ is {rate:g}."] if rate else []
     notes.append(f"The regularization λ is {settings.regularization:g}.")
-    notes.append("Every factor follows the same rule.")
-    if isinstance(model, ALS):
-        stars = "5 × log₂(1 + count)" if model.train.implicit else "the rating's stars on 1 to 5"
-        notes.append(f"c is {settings.confidence:g} × {stars}, and 1 for a blank.")
-    elif model.name == "svdpp":
-        notes.append("z is the sum of y over the user's n items, divided by √n. Each y moves.")
+    notes += "Every factor follows the same rule.", of_rule
     if model.predicts_ratings and model.train.implicit:
         notes.append("The rating r is log₂(1 + count).")
     if units != (0, 1):
@@ -160,15 +190,18 @@ def _notes(model: FactorModel) -> str:
     return " ".join(notes)
 
 
-def _pick_item(where: Any, label: str, name: str, ratings: Ratings, items: np.ndarray) -> int:
+def _pick_item(
+    where: Any, label: str, parameter: Label, model: FactorModel, items: np.ndarray
+) -> int:
     """One of these items. The link may hold another, chosen on another tab or for another user."""
-    linked, names = pickers.linked_index(name, ratings, "item", items[0]), ratings.names("item")
-    item = linked if linked in items else int(items[0])
+    names, linked = model.train.names("item"), link.view_with(parameter).has(parameter)
+    item = link.value(parameter) if linked and link.value(parameter) in items else int(items[0])
 
     def save(title: str) -> None:
-        link.put(**{name: ratings.item_labels[names.get_loc(title)]})
+        link.change(parameter.to(names.get_loc(title)))
 
-    where.selectbox(label, names[items], width=270, **link.bound(f"step-{name}", names[item], save))
+    binding = link.bound(f"step-{parameter.name}", names[item], save)
+    where.selectbox(label, names[items], width=270, **binding)
     return item
 
 
@@ -176,12 +209,17 @@ def _items_table(
     where: Any, model: FactorModel, items: np.ndarray, q: np.ndarray, columns: dict[str, Any]
 ) -> None:
     factors = {f"q{f}": values for f, values in enumerate(q.T[:_SHOWN], 1)}
-    table = pd.DataFrame({"Item": model.train.names("item")[items], **columns, **factors})
-    height = "content" if len(table) <= 7 else 283
-    narrow = {"Item": st.column_config.TextColumn(width=150)}
-    where.dataframe(
-        table.round(4), hide_index=True, height=height, column_config=narrow, alt="The user's items"
-    )
+    names, numbers = model.train.names("item")[items], columns | factors
+    rows = [
+        f"<tr><th>{escape(name)}</th>"
+        + "".join(f"<td>{trimmed(values[row], 4)}</td>" for values in numbers.values())
+        for row, name in enumerate(names[:_MOST_ROWS])
+    ]
+    if len(names) > _MOST_ROWS:
+        rows.append(f"<tr><th>and {len(names) - _MOST_ROWS:,} more")
+    head = "".join(f"<th>{name}</th>" for name in ("Item", *numbers))
+    table = f"<table><thead><tr>{head}<tbody>{''.join(rows)}</table>"
+    where.html(f'<div class="rated-items" tabindex="0">{table}</div>')
 
 
 def _nudge_lines(

@@ -1,82 +1,95 @@
-"""Which models are shown side by side, and their settings."""
+"""The models that are shown side by side: their choice, their settings, and a card for each."""
 
-from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Mapping
 
 import streamlit as st
 
+from cfviz.charts import theme
 from cfviz.errors import CfvizError
-from cfviz.factorization.presets import preset, written
-from cfviz.models import MODELS, Spec
-from cfviz.models.knn import KNN
-from cfviz.ratings import Ratings
-from cfviz.ui import forms, link
+from cfviz.models import MODELS, Model, Spec
+from cfviz.models.seen import SEEN
+from cfviz.numbers import Figures
+from cfviz.recommending.lists import Listing
+from cfviz.ui import controls, forms, link, progress
+from cfviz.ui.ranked import Card, Row
+from cfviz.ui.text import md
+from cfviz.views.recommend import SHOWN, Lineup, RecommendView
 
-Lineup = dict[str, Spec]  # by the model's name, which a repeat follows with 2, 3 and so on
-_MOST = 12
 _RANKINGS = {"votes": "Votes", "prediction": "Predicted rating"}
-
-
-def linked(ratings: Ratings, default: Sequence[str]) -> Lineup:
-    """The models that the link names, or else the default ones."""
-    specs = link.parsed_all("model", _parse)[:_MOST] or [Spec.parse(name) for name in default]
-    seen, lineup = Counter[str](), {}
-    for spec in specs:
-        seen[name := spec.model.name] += 1
-        lineup[name if seen[name] == 1 else f"{name}{seen[name]}"] = spec
-    return {key: preset(spec, ratings) for key, spec in lineup.items()}
-
-
-def with_settings(ratings: Ratings, names: Collection[str]) -> Lineup:
-    """These models, with any settings that the link gives them."""
-    chosen = linked(ratings, [])
-    return {name: chosen.get(name) or preset(name, ratings) for name in names}
 
 
 def title(key: str, spec: Spec) -> str:
     return f"{spec.model.title} {key.removeprefix(spec.model.name)}".strip()
 
 
-def choose(lineup: Lineup, ratings: Ratings) -> None:
+def fit_all(view: RecommendView) -> tuple[dict[str, Model], dict[str, str]]:
+    """The models that fit, and the reason for each that does not."""
+    models, refusals = dict[str, Model](), dict[str, str]()
+    with progress.bar("Training the models") as report:
+        on_epoch = progress.by_epoch(lambda part: report((len(models) + part) / len(view.lineup)))
+        for key, spec in view.lineup.items():
+            try:
+                models[key] = view.fitted(spec, on_epoch)
+            except CfvizError as refusal:
+                refusals[key] = str(refusal)
+    return models, refusals
+
+
+def cards(
+    view: RecommendView, refusals: Mapping[str, str], fill: Callable[[str], tuple[str, list[Row]]]
+) -> list[Card]:
+    """A card for each model. `fill` gives the subtitle and the rows of one that did fit."""
+
+    def card(key: str, spec: Spec) -> Card:
+        subtitle, rows = ("", []) if key in refusals else fill(key)
+        subtitle = " · ".join(filter(None, [forms.summary(spec.changes), subtitle]))
+        empty, color = refusals.get(key, "Nothing to list."), theme.model_color(spec.model.name)
+        return Card(title(key, spec), subtitle, rows, empty, color)
+
+    return [card(key, spec) for key, spec in view.lineup.items()]
+
+
+def interval(view: RecommendView, one: Listing, place: int) -> str:
+    if one.intervals is None:
+        return ""
+    return Figures.of(view.ratings).between(one.intervals.low[place], one.intervals.high[place])
+
+
+def choose(view: RecommendView) -> None:
     """A popover to add and remove models, and to change one's settings."""
-    titles = {name: model.title for name, model in MODELS.items() if not model.holds_gil}
+    lineup = view.lineup
+    titles = {n: t for n, t in SHOWN.titles.items() if MODELS[n].suits(view.ratings)}
     titles |= {key: title(key, spec) for key, spec in lineup.items()}
 
     def save_models(keys: list[str]) -> None:
-        _save([lineup.get(key) or preset(key, ratings) for key in keys], ratings)
-
-    def save(changed: Lineup) -> None:
-        _save([*(lineup | changed).values()], ratings)
+        _save({key: lineup.get(key) or Spec.parse(key) for key in keys})
 
     with st.popover("Models", icon=":material/tune:"):
         binding = link.bound("models", list(lineup), save_models)
-        st.pills("Show", titles, selection_mode="multi", format_func=titles.__getitem__, **binding)
+        st.pills(
+            "Show", titles, selection_mode="multi", format_func=lambda k: md(titles[k]), **binding
+        )
         key = st.selectbox("Settings of", lineup, format_func=titles.__getitem__)
         with st.grid(3):
-            forms.settings_form(lineup[key], "settings", lambda new: save({key: new}))
+            forms.settings_form(lineup[key], "settings", lambda new: _save(lineup | {key: new}))
+            controls.number("Seed", RecommendView.seed, st.number_input)
+        if view.ratings.implicit or view.has(RecommendView.seen):
+            controls.choice("Lists may hold", RecommendView.seen, SEEN)
 
 
-def choose_ranking(lineup: Lineup, ratings: Ratings) -> None:
-    neighbors = {key: spec for key, spec in lineup.items() if issubclass(spec.model, KNN)}
+def choose_ranking(lineup: Lineup) -> None:
+    neighbors = {key: spec for key, spec in lineup.items() if spec.model.neighbor_axis}
     rankings = {vars(spec.settings)["rank_by"] for spec in neighbors.values()}
 
     def save(ranking: str) -> None:
-        changed = {key: spec.replace(rank_by=ranking) for key, spec in neighbors.items()}
-        _save([*(lineup | changed).values()], ratings)
+        _save(lineup | {key: spec.replace(rank_by=ranking) for key, spec in neighbors.items()})
 
     if rankings:
         binding = link.bound("ranking", rankings.pop() if len(rankings) == 1 else None, save)
         st.segmented_control(
-            "KNN ranks by", _RANKINGS, format_func=_RANKINGS.__getitem__, required=True,
-            size="large", **binding,
-        )  # fmt: skip
+            "KNN ranks by", _RANKINGS, format_func=_RANKINGS.__getitem__, required=True, **binding
+        )
 
 
-def _parse(text: str) -> Spec:
-    if (spec := Spec.parse(text)).model.holds_gil:
-        raise CfvizError("Surprise's own models run on the Compare page only.")
-    return spec
-
-
-def _save(specs: list[Spec], ratings: Ratings) -> None:
-    link.put(model=[written(spec, ratings) for spec in specs], why=None)
+def _save(lineup: Lineup) -> None:
+    link.change(RecommendView.models.to(list(lineup.values())))

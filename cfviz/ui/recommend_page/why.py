@@ -1,90 +1,103 @@
 """The answer to "Why this?", in a dialog that the link can open."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
+import numpy as np
 import streamlit as st
 
-from cfviz.charts.terms import precision, terms_chart
-from cfviz.factorization.presets import written
+from cfviz.charts.terms import terms_table
 from cfviz.models import Model, Spec
-from cfviz.models.factors import FactorModel
-from cfviz.models.knn import KNN
-from cfviz.ratings import Ratings
-from cfviz.recommending.lists import score_kind
+from cfviz.numbers import Figures, fixed, places_for
+from cfviz.recommending.lists import Listing
 from cfviz.recommending.reasons import Reason, reason
-from cfviz.ui import layout, link
-from cfviz.ui.recommend_page.lineup import Lineup
+from cfviz.recommending.wording import written_score
+from cfviz.ui import link
 from cfviz.ui.text import md, mention
+from cfviz.views.base import Link
+from cfviz.views.recommend import RecommendView
+from cfviz.words import counted
 
 
-def opener(ratings: Ratings) -> Callable[[str], None]:
+def open_reason(action: str) -> None:
     """Handles a click whose action is a model's key and an item's index."""
-
-    def open_reason(action: str) -> None:
-        key, _, item = action.partition(":")
-        link.put(why=f"{key}:{ratings.item_labels[int(item)]}")
-
-    return open_reason
+    key, _, item = action.rpartition(":")
+    link.change(RecommendView.why.to((key, int(item))))
 
 
-def show(specs: Lineup, models: Mapping[str, Model], user: int, linked: bool) -> None:
-    """The reason that the link asks for, if any. Other pages know only `linked` users."""
-
-    def parse(text: str) -> tuple[str, int]:
-        name, _, label = text.partition(":")
-        key = link.one_of(models)(name)
-        return key, models[key].train.index("item", label)
-
-    if asked := link.parsed("why", parse, None):
-        key, item = asked
-        _dialog(specs[key], models[key], user, item, linked)
+def show(view: RecommendView, listings: Mapping[str, Listing]) -> None:
+    """The reason that the link asks for, if any."""
+    if view.why and (key := view.why[0]) in listings:
+        _dialog(view, view.lineup[key], listings[key], view.why[1])
 
 
-@st.dialog("Why this?", width=860, on_dismiss=lambda: link.put(why=None))
-def _dialog(spec: Spec, model: Model, user: int, item: int, linked: bool) -> None:
-    train = model.train
-    title, count = mention("item", train.names("item")[item]), train.counts("item")[item]
-    if model.top_n([user], 1).fallback[0]:
-        st.markdown(
-            f"{model.title} has nothing to go on for this user, so it lists the popular items. "
-            f"Of the {len(train):,} ratings, {title} has **{count:,}**."
-        )
-        return
-    if not model.explains:
-        st.markdown(f"{md(model.title)} gives no reasons. {md(model.about)}")
-        return
-    found = reason(model, user, item)
-    st.markdown(_sentence(model, mention("user", train.names("user")[user]), title, found))
-    if found.terms:
-        layout.chart(terms_chart(found), "reason", "What each term adds to the score")
-    if found.rest:
-        form = precision(term.value for term in found.terms)
-        more = "One smaller term adds" if len(found.rest) == 1 else "{:,} smaller terms add"
-        st.markdown(f"{more.format(len(found.rest))} **{sum(found.rest):+{form}}**.")
-    cell = {"user": train.user_labels[user], "item": train.item_labels[item]}
-    if not linked:
+@st.dialog("Why this?", width=760, on_dismiss=lambda: link.change(RecommendView.why.to(None)))
+def _dialog(view: RecommendView, spec: Spec, listed: Listing, item: int) -> None:
+    model, user, is_you = view.serving(spec), view.person, view.tab == "try"
+    train, name = model.train, md(model.title)
+    who = "you" if is_you else mention("user", train.names("user")[user])
+    title = mention("item", train.names("item")[item])
+    if item not in listed.items and view.seen == "exclude" and train.has(user, np.array([item]))[0]:
+        have, had = "You have" if is_you else f"{who} has", "had" if train.implicit else "rated"
+        st.markdown(f"{have} already {had} {title}, so it is not in {name}'s list.")
+    elif listed.kind == "popularity":
+        start = f"{name} has nothing to go on for {who}, so it" if listed.fallback else name
+        users = counted(train.counts("item")[item], "user")
+        known = f"{title} has **{users}**, of {view.ratings.n_users:,}."
+        st.markdown(f"{start} lists the popular items. {known}{_absence(listed, item)}")
+    elif not model.explains:
+        st.markdown(f"{name} gives no reasons. {md(model.about)}{_absence(listed, item)}")
+    else:
+        found = reason(model, user, item)
+        st.markdown(_sentence(model, who, title, found, is_you) + _absence(listed, item))
+        _terms(found)
+    if is_you:
         st.caption("Add yourself to the data to see this cell worked out in full.")
-    elif isinstance(model, KNN):
+    else:
+        _worked_out(view, spec, item)
+
+
+def _absence(listed: Listing, item: int) -> str:
+    return "" if item in listed.items else f" It is not in this list of {len(listed.items)}."
+
+
+def _terms(found: Reason) -> None:
+    if found.terms:
+        st.html(terms_table(found.terms, found.notes))
+    if found.rest:
+        total = fixed(sum(found.rest), places_for(term.value for term in found.terms), "+")
+        more = "One smaller term adds" if len(found.rest) == 1 else "{:,} smaller terms add"
+        st.markdown(f"{more.format(len(found.rest))} **{total}**.")
+
+
+def _worked_out(view: RecommendView, spec: Spec, item: int) -> None:
+    cell = {"user": view.ratings.user_labels[view.user], "item": view.ratings.item_labels[item]}
+    if spec.model.walkthrough:
         label = "See the predicted rating worked out in the Walkthrough"
-        link.page_link("walkthrough", label, ":material/footprint:", model=spec.resolved, **cell)
-    elif isinstance(model, FactorModel):
-        label, icon = "See this cell on the Factors page", ":material/scatter_plot:"
-        link.page_link("factors", label, icon, model=written(spec, train), **cell)
+        link.anchor(Link.to("walkthrough", model=spec, **cell), label, ":material/footprint:")
+    elif spec.model.has_factors:
+        target = Link.to("factors", model=spec, **cell, seed=[view.seed] if view.seed else [])
+        link.anchor(target, "See this cell on the Factors page", ":material/scatter_plot:")
 
 
-def _sentence(model: Model, user: str, title: str, found: Reason) -> str:
-    kind, score = score_kind(model), f"**{found.score:{precision([found.score])}}**"
+def _sentence(model: Model, who: str, title: str, found: Reason, is_you: bool) -> str:
+    kind, scale = model.score_kind, model.train.scale
+    score = f"**{written_score(found.score, kind)}**"
     amount = f"a total of {score} votes" if kind == "votes" else f"a {kind} of {score}"
-    if (
-        kind == "predicted rating"
-        and (clipped := model.train.scale.clip(found.score)) != found.score
-    ):
+    if kind == "predicted rating" and (clipped := scale.clip(found.score)) != found.score:
         amount += f" (clipped to {clipped:g})"
-    sentence = f"For {user}, {model.title} gives {title} {amount}"
+    sentence = f"For {who}, {md(model.title)} gives {title} {amount}"
     if found.base:
-        sentence += f", starting from the {found.base.label.lower()} of {found.base.value:z.2f}"
-    if found.leader:
-        axis = found.leader.source[0] if found.leader.source else None
-        who = {"user": "the neighbor ", "item": "their own ", None: ""}[axis]
-        sentence += f". The most comes from {who}**{md(found.leader.label)}**"
+        sentence += (
+            f", starting from the {md(found.base.label.lower())} of {fixed(found.base.value, 2)}"
+        )
+    if found.interval:
+        between = Figures.of(model.train).between(*found.interval)
+        sentence += f". It is 80% sure of a rating from **{between}**"
+    if leader := found.leader:
+        label = f"**{md(leader.label)}**"
+        if leader.source and leader.source[0] == "user":
+            label = f"the neighbor {label}"
+        elif leader.source:
+            label += f", in {'your' if is_you else 'their'} history"
+        sentence += f". The most comes from {label}"
     return sentence + (". A vote is similarity × stars." if kind == "votes" else ".")
