@@ -61,14 +61,25 @@ def set_ratings(ratings: Ratings, cells: Cells) -> Ratings:
 
 
 def _set_events(events: Events, users: np.ndarray, items: np.ndarray, given: np.ndarray) -> Events:
-    """Put each value in the event that stands for its pair, or in a new one with no time."""
+    """Give each pair its value. Its events keep their times and types; a new one has no time."""
     cell = pd.Index(pair_keys(users, items)).get_indexer(events.pairs)
     touched = np.flatnonzero(cell >= 0)
     standing = touched[events.take(touched).standing()]
-    values = events.values.copy()
-    # Earlier ratings stay as history, but events that would add to the value must go.
-    values[touched[np.isnan(given[cell[touched]]) | (events.repeats in ("sum", "mean"))]] = np.nan
-    values[standing] = given[cell[standing]] / events.weight[standing]
+    counted = touched[events.weight[touched] > 0]
+    values, weight = events.values.copy(), events.weight
+
+    def totals() -> np.ndarray:
+        return np.bincount(cell[counted], (values * weight)[counted], len(given))
+
+    if events.repeats == "sum":
+        # One large event would move the pair's past to its latest time.
+        shares = np.divide(given, totals(), np.ones(len(given)), where=totals() * given > 0)
+        values[counted] *= shares[cell[counted]]
+        values[standing] += (given - totals())[cell[standing]] / weight[standing]
+    else:
+        changed = counted if events.repeats == "mean" else standing
+        values[changed] = given[cell[changed]] / weight[changed]
+    values[touched[np.isnan(given[cell[touched]])]] = np.nan
 
     new = np.setdiff1d(np.arange(len(given)), cell[standing])
     weights = events.weights or (1,)
@@ -104,7 +115,10 @@ def with_scale(ratings: Ratings, scale: Scale) -> Ratings:
     """The same ratings on another scale, which must hold them all."""
     if ratings.implicit:
         raise CfvizError("Implicit data counts events, so it has no scale to change.")
-    return replace(ratings, scale=scale)
+    rescaled, given = replace(ratings, scale=scale), ratings.log.values
+    if ratings.log.repeats != "sum" and (off := given != scale.clip(given)).any():
+        raise CfvizError(f"An earlier rating of {given[off][0]:g} is off the scale {scale}.")
+    return rescaled
 
 
 def as_implicit(ratings: Ratings) -> Ratings:
@@ -117,19 +131,7 @@ def as_implicit(ratings: Ratings) -> Ratings:
 
 def add(ratings: Ratings, axis: Axis, label: str) -> Ratings:
     """Add a user or an item, with no ratings, after the others."""
-    labels = ratings.labels(axis).append(pd.Index([_unused(ratings, axis, label)]))
-    attributes = (
-        a._replace(values=(*a.values, "")) if a.axis == axis else a for a in ratings.attributes
-    )
-    ratings = replace(ratings, attributes=tuple(attributes))
-    if axis == "user":
-        return replace(ratings, user_labels=labels)
-    return replace(
-        ratings,
-        item_labels=labels,
-        titles=None if ratings.titles is None else (*ratings.titles, ""),
-        genres=None if ratings.genres is None else (*ratings.genres, ()),
-    )
+    return ratings.extended(axis, [_unused(ratings, axis, label)])
 
 
 def add_user(ratings: Ratings, name: str, given: Mapping[str, float]) -> Ratings:

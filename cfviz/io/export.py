@@ -90,8 +90,24 @@ def _header(frame: pd.DataFrame) -> list[str]:
 
 
 def long_frame(ratings: Ratings) -> pd.DataFrame:
-    """One row per rating, in order. The header tells the reader whether the values are counts."""
-    return ratings.to_frame().rename(columns={"rating": "count"} if ratings.implicit else {})
+    """One row per rating, or per event of a log, in order. The header says how to read it back."""
+    usual = ratings.log.repeats == ("sum" if ratings.implicit else "latest")
+    log = ratings.log if usual else ratings.log.merged()
+    columns = {
+        "user": ratings.user_labels[log.users],
+        "item": ratings.item_labels[log.items],
+        "count" if ratings.implicit else "rating": log.values,
+    }
+    if log.times is not None:
+        columns["time"] = log.times
+    if log.types is not None:
+        columns["event"] = pd.Index(log.type_names, dtype="str")[log.types]
+        columns["weight"] = log.weight
+        columns["target"] = log.wanted.astype(int) * (log.target is not None)
+    for axis, name, values in ratings.attributes:
+        indices = log.users if axis == "user" else log.items
+        columns[f"{axis}: {name}"] = pd.Index(values, dtype="str")[indices]
+    return pd.DataFrame(columns)
 
 
 def wide_frame(ratings: Ratings) -> pd.DataFrame:
@@ -123,7 +139,7 @@ class Form:
         """Why these ratings do not fit this form, if they don't. A long CSV holds anything."""
         if not self.wide and self.extension == "csv":
             return None
-        rows, columns = (ratings.n_users, ratings.n_items) if self.wide else (len(ratings), 3)
+        rows, columns = (ratings.n_users, ratings.n_items) if self.wide else (len(ratings.log), 3)
         if rows >= EXCEL_ROWS:
             return f"Excel holds {EXCEL_ROWS - 1:,} rows under a header, and this needs {rows:,}."
         if columns >= EXCEL_COLUMNS:
@@ -149,5 +165,5 @@ FORMS = {
 
 
 def long_csv(ratings: Ratings) -> bytes:
-    """The form that reads back exactly, with labels, order and times."""
+    """The form that reads back exactly, with labels, order, times and events."""
     return csv_bytes(long_frame(ratings))

@@ -34,17 +34,23 @@ def find_window(ratings: Ratings, searches: Mapping[Axis, str]) -> Window:
     lead: Axis = "item" if searches.get("item") and not searches.get("user") else "user"
     follow = other_axis(lead)
     chosen = {lead: _choose(ratings, lead, searches.get(lead, ""), ratings.counts(lead))}
-    rows = np.flatnonzero((_places(ratings, lead, chosen[lead]) >= 0)[ratings.indices(lead)])
+    rows = _rows_of(ratings, lead, chosen[lead])
     shared = np.bincount(ratings.indices(follow)[rows], minlength=len(ratings.labels(follow)))
     chosen[follow] = _choose(ratings, follow, searches.get(follow, ""), shared)
+    return window_of(ratings, chosen["user"], chosen["item"])
 
-    down, across = (
-        _places(ratings, axis, chosen[axis])[ratings.indices(axis)[rows]] for axis in SIZE
-    )
-    shown = (down >= 0) & (across >= 0)
-    cells = np.full((len(chosen["user"]), len(chosen["item"])), np.nan)
-    cells[down[shown], across[shown]] = ratings.values[rows[shown]]
-    return Window(chosen["user"], chosen["item"], cells)
+
+def window_of(ratings: Ratings, users: np.ndarray, items: np.ndarray) -> Window:
+    rows = _rows_of(ratings, "item", items)
+    down = _places(ratings, "user", users)[ratings.users[rows]]
+    rows, down = rows[down >= 0], down[down >= 0]
+    cells = np.full((len(users), len(items)), np.nan)
+    cells[down, _places(ratings, "item", items)[ratings.items[rows]]] = ratings.values[rows]
+    return Window(users, items, cells)
+
+
+def _rows_of(ratings: Ratings, axis: Axis, chosen: np.ndarray) -> np.ndarray:
+    return np.flatnonzero((_places(ratings, axis, chosen) >= 0)[ratings.indices(axis)])
 
 
 def _choose(ratings: Ratings, axis: Axis, search: str, activity: np.ndarray) -> np.ndarray:
