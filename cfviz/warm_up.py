@@ -16,7 +16,7 @@ def run_every_kernel() -> None:
     from cfviz.models import SEVEN, fit
 
     ratings = load_example("five-friends")
-    for name in SEVEN:
+    for name in (*SEVEN, "nmf:solver=multiplicative", "ease", "bayes"):
         model = fit(name, ratings)
         model.explain(ratings.user_labels[0], ratings.item_labels[0])
         model.predict(ratings.user_labels[0], ratings.item_labels[0])

@@ -20,6 +20,7 @@ DIVERGING = ("#b34700", "#f0a35c", "#fdf8ec", "#74b3de", "#0f5a9c")
 
 _HUES = {"blue": BLUE, "sky": SKY, "orange": ORANGE, "red": RED, "pink": PINK, "green": GREEN}
 _HUES |= {"violet": VIOLET, "olive": OLIVE, "teal": "#0e7c86", "wine": "#b03a68"}
+_HUES |= {"magenta": "#c23fc9"}
 _HUES |= {"gray": GRAY, "brown": "#a68a6d", "slate": "#6b7280"}  # for baselines
 
 

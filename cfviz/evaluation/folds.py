@@ -119,6 +119,8 @@ class Folds:
             train, test = ratings.take(train_rows), self._test
         else:
             train, test = ratings.take(train_rows), ratings.take(test_rows)
+        if ratings.implicit and protocol.test is None:  # the largest count may be a held-out one
+            train = replace(train, scale=default_scale(train.values, train.kind))
         if test.events is not None and test.events.target is not None:
             test = test.at_events(test.events.wanted)
         choices = protocol.cutoff, protocol.threshold, protocol.seen

@@ -6,6 +6,7 @@ import numpy as np
 from implicit.cpu.als import AlternatingLeastSquares
 from implicit.recommender_base import ModelFitError
 
+from cfviz.models.answers import Scores
 from cfviz.models.base import OnEpoch
 from cfviz.models.dislikes import dislikes_setting, endorsements
 from cfviz.models.factors import FactorModel, UpdateRule, chance_strength, diverged, epochs_setting
@@ -89,6 +90,24 @@ class ALS(FactorModel[ALSSettings]):
         every, q, c = self.item_factors, self.item_factors[rated.items], self.confidences(rated)
         penalty = self.settings.regularization * np.eye(q.shape[1])
         return every.T @ every + (q.T * (c - 1)) @ q + penalty, c @ q
+
+    def _voiceless(self, users: np.ndarray) -> np.ndarray:
+        """Which users have nothing that counts, and so no factors."""
+        return ~self.user_factors[users].any(axis=-1)
+
+    def score_pairs(self, users: np.ndarray, items: np.ndarray) -> Scores:
+        values, unseen = super().score_pairs(users, items)
+        return Scores(values, unseen | self._voiceless(users))
+
+    def score_block(self, users: np.ndarray) -> np.ndarray:
+        scores = self.user_factors[users] @ self.item_factors.T
+        scores[self._voiceless(users)] = np.nan
+        return scores
+
+    def _fallback_reason(self, user: int, item: int) -> str:
+        if self.unseen(np.array(user), np.array(item)):
+            return super()._fallback_reason(user, item)
+        return "The user has only dislikes, which speak for no item."
 
     def fit_user(self, rated: Ratings) -> tuple[float, np.ndarray]:
         return 0.0, np.linalg.solve(*self.equations(rated))

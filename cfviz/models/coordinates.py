@@ -33,6 +33,7 @@ def sweep(
     jitter: np.ndarray,
     floor: float,
     passes: int,
+    overshoot: float,
 ) -> np.ndarray:
     """Move each row x of `own`, in place, toward the least of
 
@@ -40,11 +41,13 @@ def sweep(
 
     where `fixed`, `offsets` and `scales` have an entry for each one on the other side. Each
     coordinate goes to its best value, plus `jitter` standard deviations, and not below `floor`.
+    With an `overshoot` it goes that share of the way past it, and jitters less to make up.
     Returns each row's Σ scale² error².
     """
     width, longest = own.shape[1], np.max(rows.starts[1:] - rows.starts[:-1])
     # A row's factors are gathered by column, so that the loops over its ratings are vectorized.
     columns, errors = np.empty((width, longest), np.float32), np.empty(longest, np.float32)
+    stride, calm = np.float32(1 + overshoot), np.float32(1 - overshoot**2)
     squared_errors = np.zeros(len(own))
     for one in range(len(own)):
         start, count = rows.starts[one], rows.starts[one + 1] - rows.starts[one]
@@ -67,8 +70,9 @@ def sweep(
                     slope += columns[f, n] * errors[n]
                     curve += columns[f, n] * columns[f, n]
                 variance = np.float32(1) / (trust[one] * curve + pulls[f])
-                best = old + variance * (trust[one] * slope + pulls[f] * (centers[one, f] - old))
-                own[one, f] = max(best + jitter[one, f] * np.sqrt(variance), floor)
+                step = variance * (trust[one] * slope + pulls[f] * (centers[one, f] - old))
+                shake = jitter[one, f] * np.sqrt(calm * variance)
+                own[one, f] = max(old + stride * step + shake, floor)
                 change = own[one, f] - old
                 for n in range(count):
                     errors[n] -= change * columns[f, n]

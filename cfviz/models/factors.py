@@ -41,7 +41,7 @@ class Units(NamedTuple):
         return self.shift + self.stretch * trained
 
 
-def factors_setting(default: int | None, tune: tuple[int, int]) -> Any:
+def factors_setting(default: int | None, tune: tuple[int, ...] = ()) -> Any:
     return setting(default, "How many numbers describe each user and item.", (1, 1000), tune=tune)
 
 
@@ -178,13 +178,13 @@ class FactorModel(Model[SettingsT]):
 
     def _fold_in(self, fitted: Self) -> None:
         rated = self.train.take(self.train.users == self.train.n_users - 1)
-        bias, factors = self.fit_user(rated) if len(rated) else (0, self._blank_user())
+        bias, factors = self.fit_user(rated) if len(rated) else self._blank_user()
         self.user_bias = np.append(fitted.user_bias, bias)
         self.user_factors = np.vstack([self.user_factors, factors])
 
-    def _blank_user(self) -> np.ndarray:
-        """The factors of a user with no ratings."""
-        return np.zeros(self.item_factors.shape[1])
+    def _blank_user(self) -> tuple[float, np.ndarray]:
+        """The bias and the factors of a user with no ratings."""
+        return 0.0, np.zeros(self.item_factors.shape[1])
 
     def fit_user(self, rated: Ratings) -> tuple[float, np.ndarray]:
         """The bias and the factors that best suit one user's ratings, with the items fixed."""

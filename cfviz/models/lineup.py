@@ -9,7 +9,7 @@ from cfviz.ratings import Ratings
 
 def default_lineup(ratings: Ratings) -> list[Spec]:
     """The models that suit this data, and then the baselines."""
-    return [*_suited([*SEVEN, "ease"], ratings), *default_baselines(ratings)]
+    return [*_suited([*SEVEN, "ease", "bayes"], ratings), *default_baselines(ratings)]
 
 
 def default_baselines(ratings: Ratings) -> list[Spec]:

@@ -145,7 +145,7 @@ class NMF(FactorModel[NMFSettings]):
         still = np.zeros_like(centers)
         while True:
             for rows, own, fixed in (by_user, p, q), (by_item, q, p):
-                sweep(rows, own, fixed, zeros, ones, ones, centers, pulls, still, 0.0, PASSES)
+                sweep(rows, own, fixed, zeros, ones, ones, centers, pulls, still, 0.0, PASSES, 0.0)
             yield p.astype(float), q.astype(float)
 
     def fit_user(self, rated: Ratings) -> tuple[float, np.ndarray]:
@@ -164,8 +164,8 @@ class NMF(FactorModel[NMFSettings]):
         """Coordinate descent leaves the unseen at the center, and so needs no such rule."""
         return self.unseen(users, items) & self._multiplies
 
-    def _blank_user(self) -> np.ndarray:
-        return np.full(self.settings.factors, 0.0 if self._multiplies else self.center)
+    def _blank_user(self) -> tuple[float, np.ndarray]:
+        return 0.0, np.full(self.settings.factors, 0.0 if self._multiplies else self.center)
 
     def score_pairs(self, users: np.ndarray, items: np.ndarray) -> Scores:
         values, unseen = super().score_pairs(users, items)

@@ -2,7 +2,7 @@
 
 from typing import TypeVar
 
-from cfviz.models import als, baselines, bpr, ease, knn, nmf, slope_one, surprise_models, svd
+from cfviz.models import als, baselines, bayes, bpr, ease, knn, nmf, slope_one, surprise_models, svd
 from cfviz.models.base import Model
 
 MODELS: dict[str, type[Model]] = {
@@ -16,6 +16,7 @@ MODELS: dict[str, type[Model]] = {
         als.ALS,
         bpr.BPR,
         ease.EASE,
+        bayes.Bayes,
         slope_one.SlopeOne,
         baselines.Popular,
         baselines.Bias,

@@ -33,3 +33,14 @@ def small_matrices(draw, most=5):
     cells = np.array(draw(st.lists(cell, min_size=users * items, max_size=users * items)), float)
     cells[0] = levels[-1]
     return Ratings.from_matrix(pd.DataFrame(cells.reshape(users, items)))
+
+
+def held_out(ratings):
+    """Four fifths to train on, and the rest."""
+    test = np.arange(len(ratings)) % 5 == 0
+    return ratings.take(~test), ratings.take(test)
+
+
+def rmse(model, test):
+    guesses = test.scale.clip(model.score_pairs(test.users, test.items).values)
+    return np.mean((guesses - test.values) ** 2) ** 0.5

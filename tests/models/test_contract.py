@@ -7,6 +7,8 @@ import pytest
 from hypothesis import given, settings
 
 from cfviz import CfvizError, Ratings, Spec, fit, load_example
+from cfviz.evaluation.folds import Folds
+from cfviz.evaluation.protocol import Protocol
 from cfviz.models import MODELS
 from tests.models.samples import every_pair, sample, small_matrices
 
@@ -84,12 +86,33 @@ def test_scores_in_a_block_are_those_of_the_pairs(spec):
 
 
 @every_model
-def test_a_held_out_rating_changes_nothing_and_a_seed_repeats(spec):
-    changed = replace(WHOLE, values=np.where(HELD_OUT, 6 - WHOLE.values, WHOLE.values))
-    first, second = (fit(spec, data.take(~HELD_OUT), seed=3) for data in (WHOLE, changed))
-    pairs, users = every_pair(WHOLE), range(WHOLE.n_users)
+def test_a_seed_repeats_and_matters_only_where_that_is_declared(spec):
+    train, pairs, users = DATA["fold"], every_pair(WHOLE), range(WHOLE.n_users)
+    first, second, other = (fit(spec, replace(train), seed) for seed in (3, 3, 4))
     np.testing.assert_array_equal(first.score_pairs(*pairs), second.score_pairs(*pairs))
     np.testing.assert_array_equal(first.top_n(users).items, second.top_n(users).items)
+    same = np.array_equal(first.score_pairs(*pairs), other.score_pairs(*pairs))
+    assert same != first.random_start
+
+
+@every_model
+def test_a_held_out_rating_changes_nothing_that_is_fitted(spec):
+    """Through the real folds, which see the whole data, and could leak it."""
+    counts = DATA["counts"]  # whose scale follows the largest of them, wherever it is
+    for whole, changed in (WHOLE, 6 - WHOLE.values), (counts, 1000 * counts.values):
+        folds = Folds(whole, Protocol(split="holdout"))
+        (trained, tested), pairs = folds.rows(0), every_pair(whole)
+
+        def scores_after_changing(rows, whole=whole, changed=changed, pairs=pairs):
+            values = np.where(np.isin(np.arange(len(whole)), rows), changed, whole.values)
+            other = Ratings.from_rows(whole.users, whole.items, values, kind=whole.kind)
+            model = fit(spec, Folds(other, Protocol(split="holdout"))[0].train)
+            return model.score_pairs(*pairs).values
+
+        before = scores_after_changing([])
+        np.testing.assert_array_equal(scores_after_changing(tested), before)
+        if whole is WHOLE and spec not in ("popular", "random", "trending"):
+            assert not np.array_equal(scores_after_changing(trained), before)
 
 
 @pytest.mark.parametrize(
@@ -128,7 +151,7 @@ def test_divergence_is_an_error_that_names_the_setting(name, rate):
         fit(f"{name}:learning_rate={rate}", WHOLE)
 
 
-@pytest.mark.parametrize("name", ["svd", "svdpp", "nmf", "als", "bpr"])
+@pytest.mark.parametrize("name", [n for n, one in MODELS.items() if one.trains_in_epochs])
 def test_each_epoch_is_reported(name):
     seen = {}
 
