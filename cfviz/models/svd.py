@@ -102,7 +102,7 @@ class SVD(FactorModel[SVDSettings]):
 
     def _fit_cost(self, ratings: Ratings) -> float:
         settings = self._filled(self._by_rule(ratings))
-        epochs = settings.epochs or 70 + _patience(len(ratings))
+        epochs = settings.epochs or min(70 + _patience(len(ratings)), _MOST_EPOCHS)
         return epochs * (5e-5 + len(ratings) * (15 + 0.5 * settings.factors) * 1e-9)
 
     def _fit(self, on_epoch: OnEpoch) -> None:
