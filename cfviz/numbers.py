@@ -1,7 +1,7 @@
 """How numbers are written, so that they suit any scale and add up as they are shown."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from cfviz.ratings import Ratings
@@ -52,6 +52,25 @@ def places_for(values: Iterable[float]) -> int:
     """
     largest = max(map(abs, values), default=0)
     return 2 if largest >= 0.5 or largest == 0 else 3 if largest >= 0.05 else 4
+
+
+def told_apart(values: Collection[float]) -> list[str]:
+    """With two digits, or as many more as it takes to show that they differ.
+
+    >>> told_apart([0.684, 0.99]), told_apart([1.71, 1.68]), told_apart([23.4, 0.2])
+    (['0.68', '0.99'], ['1.71', '1.68'], ['23.4', '0.2'])
+    """
+    smallest = min((value for value in values if value > 1e-9), default=1)
+    fewest = max(
+        1 - math.floor(math.log10(max(*values, smallest))), -math.floor(math.log10(smallest)), 0
+    )
+    ways = [[fixed(value, places) for value in values] for places in range(fewest, fewest + 4)]
+    return next((texts for texts in ways if len(set(texts)) == len(texts)), ways[0])
+
+
+def places_for_scores(score: float) -> int:
+    """Four decimals, or more for scores under 0.01."""
+    return max(4, 2 - math.floor(math.log10(score))) if score > 1e-7 else 4
 
 
 def factor(text: str) -> str:

@@ -1,51 +1,27 @@
+"""Which model does best on this data, and whether that is more than noise."""
+
 import streamlit as st
 
 from cfviz.ui import data, layout, link
-from cfviz.ui.compare_page import controls, export, running, saving, scores, studies
-from cfviz.ui.compare_page.request import Request
+from cfviz.ui.compare_page import choosing, results, running, saving
+from cfviz.views.compare import CompareView
 
-TABS = {
-    "leaderboard": "Leaderboard",
-    "noise": "Real or noise?",
-    "folds": "Fold by fold",
-    "tradeoffs": "Trade-offs",
-    "where": "Where each wins",
-    "tuning": "Tuning",
-    "export": "Take it away",
-}
+link.read(CompareView(data.current()))
+view, someone_elses = saving.arrive()
+title_row = layout.title_row("Compare")
 
-running.arrive()
-ratings = data.current()
-layout.heading("Compare")
-
-with layout.extra("choices", gap="xsmall"):
-    specs = controls.models()
-    with st.container(horizontal=True, gap="xsmall"):
+if someone_elses:
+    saving.introduce(someone_elses)
+    results.show(someone_elses, None)
+else:
+    request = view.request
+    with title_row, layout.extra("choices", horizontal=True, gap="xsmall"):
         st.button("Run", type="primary", icon=":material/play_arrow:", on_click=running.ask)
-        controls.add_model(specs)
-        controls.check_with_surprise(specs)
-        request = Request(ratings, controls.protocol(ratings), specs)
+        choosing.add_model(view)
+        choosing.protocol(view)
         saving.listing()
-
-controls.warn_of_misfits(request)
-finished = running.attend(request)
-
-if finished:
-    comparison = finished.comparison
-    scores.verdict(comparison)
-    tab, body = link.tabs("tab", TABS)
-    with body:
-        if tab == "leaderboard" or not comparison.scored:
-            scores.leaderboard(comparison)
-        elif tab == "noise":
-            scores.noise(comparison)
-        elif tab == "folds":
-            scores.folds(comparison)
-        elif tab == "tradeoffs":
-            scores.tradeoffs(comparison)
-        elif tab == "where":
-            studies.where(comparison, ratings)
-        elif tab == "tuning":
-            studies.tuning(comparison, ratings)
-        else:
-            export.show(finished, ratings)
+    with layout.extra("models"):
+        choosing.models(view)
+    choosing.warn_of_misfits(request)
+    if finished := running.attend(view):
+        results.show(finished, view.ratings)

@@ -36,7 +36,7 @@ def _styles(comparison: Comparison) -> dict[str, dict[str, Any]]:
     return styles
 
 
-def _metric_axis(comparison: Comparison, metric: str, **style: Any) -> dict[str, Any]:
+def metric_axis(comparison: Comparison, metric: str, **style: Any) -> dict[str, Any]:
     described, title = METRICS[metric], comparison.title(metric)
     if metric in DECIDING.values() or metric in ("mae", "recall"):
         title += f" ({'lower' if described.lower_is_better else 'higher'} is better)"
@@ -71,7 +71,8 @@ def _rows(results: Sequence[Result], traces: Iterable[Any], **layout: Any) -> go
 def by_fold(comparison: Comparison, metric: str) -> go.Figure:
     series = [(one, one.folds[metric]) for one in comparison.ranked(metric)]
     ticks = range(1, len(series[0][1]) + 1)
-    return _lines(comparison, series, ticks, "Fold", _metric_axis(comparison, metric))
+    title = "Window" if comparison.protocol.split == "rolling" else "Fold"
+    return _lines(comparison, series, ticks, title, metric_axis(comparison, metric))
 
 
 def times(comparison: Comparison) -> go.Figure:
@@ -140,7 +141,7 @@ def one_against_another(comparison: Comparison, x: str, y: str) -> go.Figure:
         )
         for one, (across, up), side in zip(both, points, _label_sides(points), strict=True)
     ]
-    axes = {"xaxis": _metric_axis(comparison, x), "yaxis": _metric_axis(comparison, y)}
+    axes = {"xaxis": metric_axis(comparison, x), "yaxis": metric_axis(comparison, y)}
     margin = {"l": 10, "r": 60, "t": 30, "b": 10}
     return theme.figure(traces, 420, showlegend=False, margin=margin, **axes)
 
@@ -166,8 +167,9 @@ def _label_sides(points: np.ndarray) -> list[str]:
 
 def by_group(comparison: Comparison, breakdown: Breakdown) -> go.Figure:
     series = zip(breakdown.results, breakdown.values, strict=True)
-    yaxis = _metric_axis(comparison, breakdown.metric)
-    return _lines(comparison, series, breakdown.groups, GROUPINGS[breakdown.grouping], yaxis)
+    yaxis = metric_axis(comparison, breakdown.metric)
+    title = comparison.worded(GROUPINGS[breakdown.grouping])
+    return _lines(comparison, series, breakdown.groups, title, yaxis)
 
 
 def overlap(results: Sequence[Result], shares: np.ndarray) -> go.Figure:
@@ -189,7 +191,7 @@ def sweep(comparison: Comparison, name: str, curve: Curve, metric: str) -> go.Fi
         name="",
     )
     xaxis = theme.named_axis(values, title={"text": theme.plain(name)})
-    return theme.figure([trace], 340, xaxis=xaxis, yaxis=_metric_axis(comparison, metric))
+    return theme.figure([trace], 340, xaxis=xaxis, yaxis=metric_axis(comparison, metric))
 
 
 def growth(comparison: Comparison, curves: Mapping[Any, Curve], metric: str) -> go.Figure:
@@ -199,8 +201,8 @@ def growth(comparison: Comparison, curves: Mapping[Any, Curve], metric: str) -> 
         if metric in curve[1.0].folds
     ]
     ticks = [f"{share:.0%}" for share in next(iter(curves.values()))]
-    yaxis = _metric_axis(comparison, metric)
-    return _lines(comparison, series, ticks, "Share of the training ratings", yaxis)
+    yaxis = metric_axis(comparison, metric)
+    return _lines(comparison, series, ticks, f"Share of the training {comparison.unit}s", yaxis)
 
 
 def trials(comparison: Comparison, metric: str) -> go.Figure:
@@ -213,4 +215,4 @@ def trials(comparison: Comparison, metric: str) -> go.Figure:
             values = np.array([[trial["value"] for trial in fold] for fold in folds], float)
             series.append((one, better.accumulate(values, axis=1).mean(axis=0)))
     ticks = range(1, comparison.protocol.tune + 1)
-    return _lines(comparison, series, ticks, "Trial", _metric_axis(comparison, metric))
+    return _lines(comparison, series, ticks, "Trial", metric_axis(comparison, metric))

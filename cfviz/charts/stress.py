@@ -10,6 +10,7 @@ from cfviz.charts.heatmap import heatmap, outline
 from cfviz.evaluation.stress.long_tail import head_share, head_size
 from cfviz.evaluation.stress.shilling import Disguise
 from cfviz.models import Spec
+from cfviz.words import counted
 
 _HEIGHT = 340
 _DASHES = ("solid", "dot", "dash", "dashdot")
@@ -39,16 +40,20 @@ def curves(
                 line=line | {"dash": _DASHES[variant % len(_DASHES)]},
                 marker={
                     "size": 9,
-                    "symbol": "diamond" if spec.model.name == "item-knn" else "circle",
+                    "symbol": "diamond" if spec.model.neighbor_axis == "item" else "circle",
                 },
             )
         )
     ticks = {"tickvals": levels} if levels[-1] <= _MOST_TICKED else {}
+    yaxis = {"title": {"text": up}, "tickformat": number_format, "zeroline": False}
+    if number_format.endswith("%"):  # left to itself, a flat line gets an axis of ±100 points
+        top = min(max(1.1 * max(curve.max() for curve in values.values()), 0.1), 1)
+        yaxis["range"] = [-0.04 * top, 1.04 * top]
     return theme.figure(
         lines,
         _HEIGHT,
         xaxis={"title": {"text": across, "standoff": 6}, "zeroline": False, **ticks},
-        yaxis={"title": {"text": up}, "tickformat": number_format, "zeroline": False},
+        yaxis=yaxis,
         hovermode="x unified",
         showlegend=True,
     )
@@ -68,9 +73,12 @@ def fakes_among_users(disguise: Disguise, beta: float) -> go.Figure:
     return figure.update_layout(shapes=[outline(0, real, theme.GREEN, (real, disguise.fakes))])
 
 
-def spread(rated: np.ndarray, shown: Mapping[Spec, np.ndarray]) -> go.Figure:
-    """A row of bars for the ratings and one for each model, each drawn to its own tallest."""
-    rows = [("Ratings", theme.GRAY, rated)]
+def spread(data: str, rated: np.ndarray, shown: Mapping[Spec, np.ndarray]) -> go.Figure:
+    """A row of bars for the data, so named, and one for each model, each to its own tallest.
+
+    A row's words stand above it, which leaves the whole width of a phone to the bars.
+    """
+    rows = [(data, theme.GRAY, rated)]
     rows += [(spec.label, theme.model_color(spec.model.name), c) for spec, c in shown.items()]
     width = -(-len(rated) // _MOST_BARS)
     starts = np.arange(0, len(rated), width)
@@ -85,7 +93,7 @@ def spread(rated: np.ndarray, shown: Mapping[Spec, np.ndarray]) -> go.Figure:
         bars.append(
             go.Bar(
                 x=(starts + ends + 1) / 2,
-                y=0.85 * totals / max(totals.max(), 1),
+                y=0.58 * totals / max(totals.max(), 1),
                 base=-row,
                 width=0.9 * (ends - starts),
                 marker={"color": color, "line": {"width": 0}},
@@ -94,29 +102,25 @@ def spread(rated: np.ndarray, shown: Mapping[Spec, np.ndarray]) -> go.Figure:
                 hoverinfo="text+name",
             )
         )
-        note = f"<b>{head_share(counts):.0%}</b> in the head, {np.count_nonzero(counts):,} items"
-        notes.append(note)
-    middles = [0.3 - row for row in range(len(rows))]
+        items = counted(int(np.count_nonzero(counts)), "item")
+        reach = f"{head_share(counts):.0%} in the head, {items}"
+        notes.append({"y": 0.58 - row, "text": f"<b>{theme.plain(name, 40)}</b>: {reach}"})
     edge = head_size(len(rated)) + 0.5
     head = {"type": "rect", "x0": 0.5, "x1": edge, "y0": 0, "y1": 1, "yref": "paper"}
-    beside = {"x": 1, "xref": "paper", "xanchor": "left", "xshift": 8, "showarrow": False}
+    above = {"x": 0, "xref": "paper", "xanchor": "left", "yanchor": "bottom", "showarrow": False}
     return theme.figure(
         bars,
-        max(_HEIGHT, 50 * len(rows)),
+        max(_HEIGHT + 40, 50 + 64 * len(rows)),
         xaxis={
-            "title": {"text": "Items, most rated first", "standoff": 6},
+            "title": {"text": "Items, most popular first", "standoff": 6},
             "range": [0.5, len(rated) + 0.5],
         },
-        yaxis=theme.named_axis(
-            [name for name, *_ in rows], 28, tickvals=middles, ticklabelstandoff=8
-        ),
+        yaxis={"visible": False, "range": [0.95 - len(rows), 1]},
         shapes=[
             head | {"fillcolor": theme.BLANK, "opacity": 0.6, "line_width": 0, "layer": "below"}
         ],
-        annotations=[
-            beside | {"y": y, "text": note} for y, note in zip(middles, notes, strict=True)
-        ],
-        margin={"l": 10, "r": 270, "t": 6, "b": 10},
+        annotations=[above | note for note in notes],
+        margin={"l": 4, "r": 4, "t": 0, "b": 10},
         barmode="overlay",
         showlegend=False,
     )

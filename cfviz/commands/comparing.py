@@ -18,6 +18,7 @@ from cfviz.execution.progress import Progress
 
 if TYPE_CHECKING:
     from cfviz.evaluation.results import Comparison, Result
+    from cfviz.evaluation.verdict import Verdict
     from cfviz.models import Spec
 
 
@@ -147,21 +148,22 @@ def _facts(
     comparison: Comparison, asked: list[tuple[str, Result]], notes: Any
 ) -> dict[str, object]:
     from cfviz.evaluation.significance import leads
-    from cfviz.evaluation.verdict import verdicts
+    from cfviz.evaluation.verdict import verdict
 
     added = [one for one in comparison.results if one not in dict(asked).values()]
     tasks = {
         one.task: {
             "outcome": one.outcome,
             "leader": one.leader and one.leader.spec,
-            "text": f"{one.headline} {one.detail}",
+            "text": f"{one.headline} {one.detail}{_advice(one)}",
+            "statistics": one.statistics,
             "pairs": [
                 {"better": lead.better.spec, "worse": lead.worse.spec, "lead": lead.size}
                 | {"low": lead.low, "high": lead.high, "p": lead.p}
-                for lead in (leads(comparison, one.task) if one.leader else ())
+                for lead in (leads(comparison, one.task) if one.leader or one.unbeaten else ())
             ],
         }
-        for one in verdicts(comparison)
+        for one in (verdict(comparison, task) for task in TASKS)
     }
     return _without_nan(
         {
@@ -176,6 +178,13 @@ def _facts(
             "notes": list(notes),
         }
     )
+
+
+def _advice(verdict: Verdict) -> str:
+    from cfviz.models.settings import write
+
+    remedy = verdict.remedy
+    return f" {remedy.title}, with --{remedy.choice} {write(remedy.value)}." if remedy else ""
 
 
 def _model_facts(model: str, result: Result) -> dict[str, object]:
@@ -206,7 +215,8 @@ def _without_nan(value: Any) -> Any:
 
 
 def _readable(comparison: Comparison, metrics: list[str], notes: Any) -> str:
-    from cfviz.evaluation.verdict import conditions, verdicts
+    from cfviz.evaluation.conditions import conditions
+    from cfviz.evaluation.verdict import verdicts
 
     rows = [["Model", *map(comparison.title, metrics), "Seconds"]]
     for one in comparison.scored:
@@ -225,6 +235,7 @@ def _readable(comparison: Comparison, metrics: list[str], notes: Any) -> str:
         table,
         [f"{one.spec} failed. {one.error}" for one in comparison.results if one.error],
         tuned and ["Tuning chose:", *tuned],
-        [str(one) for one in verdicts(comparison)],
+        [f"{one}{_advice(one)}" for one in verdicts(comparison)],
+        [one.statistics for one in verdicts(comparison) if one.leader],
     )
     return "\n\n".join("\n".join(part) for part in parts if part)

@@ -9,6 +9,7 @@ from typing import Any
 
 from cfviz import __version__
 from cfviz.errors import CfvizError
+from cfviz.evaluation.costs import restarts, seconds_to_fit
 from cfviz.evaluation.folds import Folds
 from cfviz.evaluation.protocol import Protocol
 from cfviz.evaluation.results import Comparison, Result
@@ -71,7 +72,7 @@ def each_result(
 ) -> Iterator[tuple[Spec, Result]]:
     """Each model's result, as soon as its last fold is done.
 
-    Until then `progress.so_far` gives each model's result on the folds that it has finished.
+    Until then `progress.so_far` gives results on the folds that all the models have finished.
     """
     folds, runnable = Folds(ratings, protocol), []
     for spec in specs:
@@ -81,17 +82,22 @@ def each_result(
             runnable.append(spec)
     finished: dict[Spec, dict[int, Any]] = {spec: {} for spec in runnable}
 
-    def result(spec: Spec) -> Result:
-        return combine(spec, [outcome for _, outcome in sorted(finished[spec].copy().items())])
+    def result(spec: Spec, numbers: Iterable[int]) -> Result:
+        return combine(spec, [finished[spec][number] for number in sorted(numbers)])
+
+    def so_far() -> list[Result]:
+        begun = {spec: set(done.copy()) for spec, done in finished.items() if done}
+        common = set(range(len(folds))).intersection(*begun.values())
+        return [result(spec, common or numbers) for spec, numbers in begun.items()]
 
     progress, tasks = progress or Progress(), _tasks(folds, runnable)
-    progress.so_far = lambda: [result(spec) for spec in runnable if finished[spec]]
+    progress.so_far = so_far
     workers = workers_for(len(ratings)) if workers is None else workers
     for place, outcome in run(tasks, progress, workers, scheduler):
         spec, number = tasks[place].arguments
         finished[spec][number] = outcome
         if len(finished[spec]) == len(folds):
-            yield spec, result(spec)
+            yield spec, result(spec, finished[spec])
     progress.so_far = list
 
 
@@ -100,10 +106,10 @@ def _tasks(folds: Folds, specs: Sequence[Spec]) -> list[Task]:
 
     Within a fold the longest go first, and the short ones fill a core that would idle.
     """
-    longest_first = sorted(specs, key=lambda spec: -spec.build().cost(folds.ratings))
+    longest_first = sorted(specs, key=lambda spec: -seconds_to_fit(spec, folds.ratings))
     return [
         Task(
-            _score,
+            score_fold,
             folds,
             (spec, number),
             f"{spec.label}, fold {number + 1} of {len(folds)}",
@@ -115,10 +121,17 @@ def _tasks(folds: Folds, specs: Sequence[Spec]) -> list[Task]:
     ]
 
 
-def _score(folds: Folds, spec: Spec, number: int) -> Score:
-    if folds.protocol.tune and tunable(spec):
-        return tune_and_evaluate(folds[number], spec, folds.protocol)
-    return evaluate(folds[number], spec, folds.protocol.seed)
+def score_fold(folds: Folds, spec: Spec, number: int) -> Score:
+    protocol, fold = folds.protocol, folds[number]
+    tuned = protocol.tune and tunable(spec)
+    scored = (
+        tune_and_evaluate(fold, spec, protocol) if tuned else evaluate(fold, spec, protocol.seed)
+    )
+    if number == len(folds) - 1:
+        chosen = Spec.parse(scored.resolved) if tuned else spec
+        seeds = (protocol.seed ^ n for n in range(1, restarts(spec, protocol) + 1))
+        scored.restarts = [evaluate(fold, chosen, seed).metrics for seed in seeds]
+    return scored
 
 
 def combine(spec: Spec, outcomes: Sequence[Any]) -> Result:

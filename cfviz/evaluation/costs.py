@@ -18,8 +18,15 @@ def seconds_to_fit(spec: Spec, ratings: Ratings) -> float:
     return spec.build().cost(ratings) + _SCORING + _OWN_PROCESS * spec.model.holds_gil
 
 
+def restarts(spec: Spec, protocol: Protocol) -> int:
+    """The further fits that measure the luck of a random start, where the folds do not show it."""
+    enough_folds = protocol.cross_validates and protocol.folds >= 5
+    return 2 if spec.model.random_start and not enough_folds else 0
+
+
 def seconds_to_compare(ratings: Ratings, protocol: Protocol, specs: Iterable[Spec]) -> float:
     def fits(spec: Spec) -> int:
-        return protocol.folds * (1 + (protocol.tune if tunable(spec) else 0))
+        folds = protocol.folds if protocol.cross_validates or protocol.split == "rolling" else 1
+        return folds * (1 + (protocol.tune if tunable(spec) else 0)) + restarts(spec, protocol)
 
     return sum(fits(spec) * seconds_to_fit(spec, ratings) for spec in specs)

@@ -1,4 +1,4 @@
-"""What is measured, with each formula. `scoring` and `lists` compute them."""
+"""What is measured, with each formula. `scoring` and `list_metrics` compute them."""
 
 from typing import NamedTuple
 
@@ -136,7 +136,9 @@ METRICS = {
     },
 }
 
-# The metric that decides each task, and the model that any other has to beat at it.
+# The metric that decides each task, and the task of each metric of being right.
 DECIDING = {"ratings": "rmse", "ranking": "ndcg"}
-BASELINE = {"ratings": "bias", "ranking": "popular"}
+TASK_OF = dict.fromkeys(("rmse", "mae"), "ratings") | dict.fromkeys(
+    ("ndcg", "precision", "recall", "map", "mrr", "hit_rate", "serendipity"), "ranking"
+)
 HEADLINE = ("rmse", "mae", "ndcg", "precision", "recall")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import statistics
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -15,6 +16,9 @@ from cfviz.evaluation.metrics import DECIDING, METRICS
 from cfviz.evaluation.protocol import Protocol
 from cfviz.evaluation.scoring import Score
 from cfviz.models import MODELS, Model, Spec
+
+_IMPLICIT_WORDS = {"predicting ratings and ": "", "rating": "interaction", "raters": "users"}
+_IMPLICIT_WORDS |= {"who rated": "who had", "did not rate": "did not have", "rated": "popular"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +36,7 @@ class Result:
     lists: np.ndarray = field(default_factory=lambda: np.empty((0, 0), np.int32))  # of one fold
     facts: dict[str, float] = field(default_factory=dict)  # counts of held-out ratings
     trials: list[list[dict[str, Any]]] = field(default_factory=list)  # in each fold
+    starts: dict[str, np.ndarray] = field(default_factory=dict)  # one fold's score with each seed
 
     @classmethod
     def of(cls, spec: Spec, scores: Sequence[Score]) -> Result:
@@ -44,6 +49,12 @@ class Result:
         for name in dict.fromkeys(name for one in scores for name in one.by_group):
             found = [one.by_group[name] for one in scores if name in one.by_group]
             by_group[name] = np.vstack([found[0][0], np.sum(found, axis=0)[1:]])
+        starts = {
+            name: np.array([fit[name] for fit in (one.metrics, *one.restarts)])
+            for one in scores
+            for name in DECIDING.values()
+            if one.restarts and name in one.metrics
+        }
         return cls(
             str(spec),
             spec.label,
@@ -54,6 +65,7 @@ class Result:
             lists=next((one.lists for one in scores if len(one.lists)), scores[0].lists),
             facts={name: sum(one.facts[name] for one in scores) for name in scores[0].facts},
             trials=[one.trials for one in scores],
+            starts=starts,
         )
 
     @classmethod
@@ -76,6 +88,13 @@ class Result:
         with suppress(CfvizError):
             return Spec.parse(self.spec)
         return None
+
+    @property
+    def evaluated(self) -> Spec | None:
+        """The spec to use elsewhere. Of a tuned model, it is the one that most folds chose."""
+        if self.parsed and any(self.trials):
+            return Spec.parse(statistics.mode(reversed(self.resolved)))
+        return self.parsed
 
     def mean(self, metric: str) -> float:
         """Over the folds where it is defined, and NaN if there are none."""
@@ -117,6 +136,32 @@ class Comparison:
     def facts(self) -> dict[str, float]:
         return self.scored[0].facts if self.scored else {}
 
+    @property
+    def implicit(self) -> bool:
+        return self.data["kind"] == "implicit"
+
+    @property
+    def tasks(self) -> list[str]:
+        return ["ranking"] if self.implicit else list(DECIDING)
+
+    @property
+    def unit(self) -> str:
+        """What one row of the data is called."""
+        return "interaction" if self.implicit else "rating"
+
+    def worded(self, text: str) -> str:
+        """One of our own sentences about ratings, as it is said of this kind of data."""
+        for said, meant in _IMPLICIT_WORDS.items() if self.implicit else ():
+            text = text.replace(said, meant)
+        return text
+
+    def describe_split(self) -> str:
+        return self.protocol.describe_split(self.unit)
+
+    @property
+    def fold_count(self) -> int:
+        return max((len(one.resolved) for one in self.results), default=0)
+
     def share(self, fact: str) -> float:
         """Of the held-out ratings: relevant, unseen_users, unseen_items, or unseen for either."""
         return self.facts[fact] / self.facts["tested"] if self.facts else np.nan
@@ -130,6 +175,12 @@ class Comparison:
         having = [result for result in self.results if metric in result.folds]
         # Rounding leaves two implementations of one model in the order that they were given.
         return sorted(having, key=lambda result: sign * float(f"{result.mean(metric):.9g}"))
+
+    def contestants(self, task: str) -> list[Result]:
+        """Best first. One guess for everything ranks nothing, so it is no contestant at ranking."""
+        ranked = self.ranked(DECIDING[task])
+        flat = [one for one in ranked if one.model.knows_nothing and not one.model.random_start]
+        return [one for one in ranked if task == "ratings" or one not in flat]
 
     def table(self, metrics: Iterable[str] | None = None) -> pd.DataFrame:
         """One row per model, by its spec, with each metric's mean over the folds."""

@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,9 @@ import numpy as np
 from cfviz.errors import CfvizError
 from cfviz.evaluation.protocol import Protocol
 from cfviz.evaluation.results import Comparison, Result
+from cfviz.models.first_release import upgraded
 
-FORMAT = 1
+FORMAT = 2
 _ARRAY = "__array__"
 
 
@@ -44,7 +46,20 @@ def from_bytes(content: bytes) -> Comparison:
             head = json.loads(arrays["head"].tobytes(), object_hook=decode)
         if head["format"] <= FORMAT:
             results = [Result(**result) for result in head["results"]]
+            if head["format"] == 1:
+                results = [_under_todays_name(result) for result in results]
             return Comparison(Protocol(**head["protocol"]), head["data"], head["versions"], results)
     except (ValueError, LookupError, TypeError, EOFError, zipfile.BadZipFile):
         raise CfvizError("This saved comparison is damaged. Run it again.") from None
     raise CfvizError("A newer cfviz saved this comparison. Upgrade cfviz to open it.")
+
+
+def _under_todays_name(result: Result) -> Result:
+    """Defaults have changed since format 1, so its specs spell out those of the time."""
+    renamed = replace(
+        result,
+        spec=upgraded(result.spec),
+        resolved=[upgraded(text) for text in result.resolved],
+        trials=[[one | {"spec": upgraded(one["spec"])} for one in fold] for fold in result.trials],
+    )
+    return replace(renamed, label=renamed.parsed.label) if renamed.parsed else renamed

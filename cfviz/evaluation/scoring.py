@@ -35,6 +35,7 @@ class Score:
     lists: np.ndarray = field(default_factory=lambda: np.empty((0, 0), np.int32))  # a sample
     facts: dict[str, float] = field(default_factory=dict)  # about the fold
     trials: list[dict[str, Any]] = field(default_factory=list)
+    restarts: list[dict[str, float]] = field(default_factory=list)  # the metrics, with other seeds
 
 
 def evaluate(fold: Fold, spec: Spec, seed: int = 0, tasks: Collection[str] = TASKS) -> Score:

@@ -7,12 +7,14 @@ import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
 from cfviz.charts import comparison as charts
+from cfviz.charts import standings
 from cfviz.evaluation.breakdowns import GROUPINGS, breakdowns, overlap
+from cfviz.evaluation.conditions import conditions
 from cfviz.evaluation.metrics import DECIDING, METRICS
 from cfviz.evaluation.protocol import TASKS
 from cfviz.evaluation.results import Comparison
-from cfviz.evaluation.significance import METHOD, leaders_leads
-from cfviz.evaluation.verdict import conditions, verdicts
+from cfviz.evaluation.significance import METHOD, leads_with
+from cfviz.evaluation.verdict import about_groups, verdicts
 from cfviz.report import tables
 from cfviz.report.reproduce import command
 
@@ -50,26 +52,32 @@ def _findings(comparison: Comparison) -> Iterator[str]:
     for one in verdicts(comparison):
         said = f"<b>{TASKS[one.task]}: {escape(one.headline)}</b> {escape(one.detail)}"
         yield f'<p class="verdict">{said}</p>'
+        if comparison.contestants(one.task):
+            yield _chart(standings.dots(comparison, one)) + _text(standings.reading(one))
     yield _text(conditions(comparison))
-    yield "<h2>Leaderboard</h2>" + _text("The mean over the folds ± their standard deviation.")
-    for view, (title, _) in tables.VIEWS.items():
+    yield "<h2>Leaderboard</h2>"
+    if several := comparison.fold_count > 1:
+        yield _text("The mean over the folds ± their standard deviation.")
+    for view, title in tables.views(comparison).items():
         yield f"<h3>{title}</h3>{tables.leaderboard(comparison, view)}"
     for one in verdicts(comparison):
-        if comparison.ranked(DECIDING[one.task]):
+        if one.leader or (several and comparison.contestants(one.task)):
             yield f"<h2>{TASKS[one.task]}</h2>"
-            yield _chart(charts.by_fold(comparison, DECIDING[one.task]))
         if one.leader:
-            leads = leaders_leads(comparison, one.task)
-            yield _chart(charts.intervals(comparison, one.task, leads)) + tables.leads_table(leads)
+            leads = leads_with(comparison, one.task, one.leader)
+            yield _text(one.statistics) + tables.leads_table(leads, one.task)
+        if several and comparison.contestants(one.task):
+            yield _chart(charts.by_fold(comparison, DECIDING[one.task]))
 
 
 def _depth(comparison: Comparison) -> Iterator[str]:
     if not comparison.scored:
         return
-    yield "<h2>Where each model wins</h2>"
+    yield "<h2>Group by group</h2>"
     for grouping in GROUPINGS:
         for breakdown in breakdowns(comparison, grouping):
-            yield _text(breakdown.sentence) + _chart(charts.by_group(comparison, breakdown))
+            yield _text(about_groups(comparison, breakdown))
+            yield _chart(charts.by_group(comparison, breakdown))
     if (found := overlap(comparison))[0]:
         yield _text("The share of a user's list that two models have in common.")
         yield _chart(charts.overlap(*found))
@@ -78,24 +86,29 @@ def _depth(comparison: Comparison) -> Iterator[str]:
 
 def _method(comparison: Comparison) -> Iterator[str]:
     data, protocol = comparison.data, comparison.protocol
-    yield "<h2>Protocol</h2>" + _text(
-        "Every model saw the same folds, and learned from training ratings only. RMSE and MAE "
-        "cover every held-out rating, clipped to the scale. Lists are drawn from every item seen "
-        f"in training that the user did not rate there. {METHOD}"
+    errors = "RMSE and MAE cover every held-out rating, clipped to the scale. "
+    own = " that the user did not rate there" * (protocol.seen == "exclude")
+    rules = (
+        "Every model saw the same folds, and learned from training ratings only. "
+        f"{errors * (not comparison.implicit)}Lists are drawn from every item seen in "
+        f"training{own}. {METHOD}"
     )
-    sizes = "{users:,} users, {items:,} items, {ratings:,} {kind} ratings".format(**data)
+    yield "<h2>Protocol</h2>" + _text(comparison.worded(rules))
+    sizes = "{users:,} users, {items:,} items, {ratings:,} ".format(**data)
+    scale = "ratings, on a scale of {:g} to {:g}".format(*data["scale"])
     yield tables.facts_table(
         {
-            "Data": sizes + ", on a scale of {:g} to {:g}".format(*data["scale"]),
+            "Data": sizes + ("pairs of the two" if comparison.implicit else scale),
             "Digest (SHA-256)": data["digest"],
-            "Split": protocol.describe_split(),
+            "Split": comparison.describe_split(),
             "Seed": protocol.seed,
             "Versions": ", ".join(f"{name} {one}" for name, one in comparison.versions.items()),
         }
     )
     yield "<h2>Settings</h2>" + tables.settings_table(comparison.scored)
     yield "<h2>Metrics</h2>"
-    yield tables.facts_table({comparison.title(m): METRICS[m].about for m in comparison.metrics})
+    about = {comparison.title(m): comparison.worded(METRICS[m].about) for m in comparison.metrics}
+    yield tables.facts_table(about)
     yield "<h2>To reproduce it</h2>" + _text("With the data as a long CSV named ratings.csv:")
     yield f"<pre>{escape(command(comparison))}</pre>"
 

@@ -1,26 +1,54 @@
-"""Long runs in the background, which outlast a click, a visit to another page and a reload."""
+"""The one way that a page runs long work: in the background, with progress and Cancel.
 
+Quick work starts by itself, and stops when its tab goes or shows something else. Other work waits
+for a click, and then outlasts a visit to another page, a reload and its tab.
+"""
+
+import os
 from collections.abc import Callable, Hashable
 from typing import Any
 
 import streamlit as st
 
 from cfviz.bounded import Bounded
-from cfviz.execution.job_queue import Job, JobQueue
+from cfviz.execution.job_queue import Job, JobQueue, is_quick
 from cfviz.execution.progress import Progress
-from cfviz.ui import data
+from cfviz.ui import data, link
 from cfviz.ui.text import md
-from cfviz.words import counted
+from cfviz.words import counted, listed
+
+Work = Callable[[Progress], Any]  # it must not call Streamlit
+Beneath = Callable[[Job], None]  # draws what is known so far
 
 _POLL_SECONDS = 0.6  # each redraw takes processor time from the run, on a visitor's own machine
+_PATIENCE = 0.5  # seconds that quick work is waited for, before a progress bar is shown
 _queue = JobQueue(Bounded(200_000_000))
 
 
-def start(key: Hashable, work: Callable[[Progress], Any], heavy: bool = True) -> Job:
-    """Queue `work`, which must not call Streamlit. `key` names everything that it depends on.
+class _Tab:
+    """The watcher of the one job that a tab runs unasked."""
 
-    Name data by its digest, since a key outlives its job. A job that takes about a second is light.
-    """
+    job: Job | None = None
+
+    def turn_to(self, job: Job | None = None) -> None:
+        if self.job and self.job is not job:
+            self.job.release(self)
+        self.job = job
+
+
+@st.cache_resource(scope="session", on_release=_Tab.turn_to, show_spinner=False)
+def _tab() -> _Tab:
+    return _Tab()
+
+
+def scheduler() -> str | None:
+    """The Dask cluster that this server sends its long runs to."""
+    return os.environ.get("CFVIZ_SCHEDULER") or None
+
+
+def start(key: Hashable, work: Work, heavy: bool) -> Job:
+    """Queue work that was asked for. `key` names all that it depends on, and data by its digest."""
+    _tab().turn_to(None)
     return _queue.start(data.owner(), key, work, heavy)
 
 
@@ -29,44 +57,63 @@ def find(key: Hashable) -> Job | None:
     return _queue.find(data.owner(), key)
 
 
-def result(key: Hashable, work: Callable[[Progress], Any], heavy: bool = True) -> Any:
-    """What `work` returns, or None with its progress in view. It starts without a click."""
-    job = find(key) or start(key, work, heavy)
-    if job.state in ("cancelled", "failed") and st.button("Run again", key=f"again-{hash(key)}"):
-        job = start(key, work, heavy)
-    return job.result if watch(job, patience=0 if heavy else 1) else None
+def result(
+    key: Hashable, work: Work, seconds: float, button: str, beneath: Beneath | None = None
+) -> Any:
+    """What `work` returns, or None with its progress or its button in view.
 
-
-def watch(job: Job, patience: float = 0, beneath: Callable[[], None] | None = None) -> bool:
-    """Whether the job is done. If it is not, show its progress, or why it stopped.
-
-    A short job is waited for, up to `patience` seconds. `beneath` draws what is known so far.
+    `seconds` is an estimate of what it takes one core.
     """
-    if job.active:
-        job.wait(patience)
-    if (state := job.state) == "failed":
+    job, quick, slot = find(key), is_quick(seconds), st.empty()
+    stopped = job is not None and job.state in ("cancelled", "failed")
+    if stopped or (job is None and not quick):
+        if slot.button(button, type="primary", icon=":material/play_arrow:", key="job-start"):
+            slot.empty()
+            job = start(key, work, heavy=not quick)
+    elif quick and (job is None or job.active):
+        if job is None:
+            _tab().turn_to(None)
+        job = _queue.start(data.owner(), key, work, heavy=False, watcher=_tab())
+        _tab().turn_to(job)
+    return job.result if job and watch(job, quick, beneath) else None
+
+
+def watch(job: Job, quick: bool, beneath: Beneath | None = None) -> bool:
+    """Whether the job is done. If it is not, show its progress, or why it stopped."""
+    link.problems().extend(st.session_state.pop("link problems", ()))
+    if job.active and quick:
+        job.wait(_PATIENCE)
+    if job.state == "done":
+        return True
+    if job.active or job.stopping:
+        _follow(job, beneath, link.problems())
+        return False
+    if job.state == "failed":
         st.warning(md(job.error), icon=":material/info:")
-    elif state == "cancelled":
+    else:
         st.info("The run was cancelled.", icon=":material/cancel:")
-    elif state != "done":
-        _follow(job, beneath)
-    return state == "done"
+    if beneath:
+        beneath(job)
+    return False
 
 
 @st.fragment(run_every=_POLL_SECONDS)
-def _follow(job: Job, beneath: Callable[[], None] | None) -> None:
+def _follow(job: Job, beneath: Beneath | None, problems: list[str]) -> None:
     if job.progress.seconds_left < 2 * _POLL_SECONDS:
         job.wait(0.9 * _POLL_SECONDS)  # so that its end shows at once, and not at the next poll
-    if not job.active:
+    if not (job.active or job.stopping):
+        st.session_state["link problems"] = problems  # the visitor may not have read them yet
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="bottom", key=f"job-{id(job)}"):
-        st.progress(job.progress.fraction, _status(job))
-        st.button("Cancel", key=f"cancel-{id(job)}", on_click=job.cancel)
+        st.progress(job.progress.fraction, md(_status(job)))
+        st.button("Cancel", key=f"cancel-{id(job)}", on_click=job.cancel, disabled=not job.active)
     if beneath:
-        beneath()
+        beneath(job)
 
 
 def _status(job: Job) -> str:
+    if waiting_for := job.stopping:
+        return f"Cancelled. Waiting for a step that cannot be cut short: {listed(waiting_for)}"
     if ahead := job.ahead:
         return f"Waiting in the queue, behind {counted(ahead, 'other run')}"
-    return md(job.progress.text or "Starting")
+    return job.progress.text or "Starting"

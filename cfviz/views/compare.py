@@ -13,11 +13,11 @@ from cfviz.evaluation.protocol import LIMITS, SPLITS, TASKS, Protocol
 from cfviz.evaluation.request import Request
 from cfviz.evaluation.results import Comparison
 from cfviz.lazy import cached_property
-from cfviz.models import Spec, default_lineup
+from cfviz.models import Spec, default_baselines, default_lineup
 from cfviz.ratings import Ratings
 from cfviz.report.tables import VIEWS
 from cfviz.views.base import Change, DataView
-from cfviz.views.parameters import Choice, Many, Number, Text
+from cfviz.views.parameters import Choice, Flag, Many, Number, Text
 from cfviz.views.specs import SpecOf
 
 TABS = "leaderboard", "noise", "folds", "tradeoffs", "where", "tuning", "export"
@@ -59,6 +59,7 @@ class CompareView(DataView):
     models = Many(SpecOf(), lambda view: view.usual_models, name="model")
     off = Many(SpecOf())  # added and then switched off, so still on offer
     run = Text()
+    with_data = Flag(when=lambda view: view.saved_id, resets_with=[run])
 
     split = Choice[str](
         lambda view: [name for name, why in obstacles(view.ratings).items() if not why],
@@ -127,11 +128,12 @@ class CompareView(DataView):
     @property
     def shows_data(self) -> bool:
         """A link with a comparison's id alone shows those results, whatever data is open."""
-        return not self.saved_id or self.has(CompareView.models)
+        return not self.saved_id or self.with_data or self.has(CompareView.models)
 
     def changes_to(self, comparison: Comparison) -> list[Change]:
         """What gives the view this comparison's models and protocol."""
         known, choices = self.parameters(), comparison.protocol.changes
-        specs = [spec for result in comparison.results if (spec := result.parsed)]
+        added = default_baselines(self.ratings)
+        specs = [s for one in comparison.results if (s := one.parsed) and s not in added]
         protocol = [known[n].to(choices.get(n)) for n in vars(comparison.protocol) if n in known]
-        return [CompareView.models.to(specs), *protocol]
+        return [CompareView.models.to(specs), *protocol, CompareView.with_data.to(True)]

@@ -12,7 +12,7 @@ from cfviz.evaluation.stress.shilling import Shilling, natural_target
 from cfviz.execution.progress import Progress
 from cfviz.models import Spec
 from cfviz.views.base import DataView
-from cfviz.views.parameters import Choice, Label, Many
+from cfviz.views.parameters import Choice, Label, Many, Number
 from cfviz.views.specs import SpecOf
 
 MOST_MODELS = 12
@@ -34,6 +34,7 @@ class StressView(DataView):
 
     tab = Choice(("shilling", "cold-start", "long-tail"))
     models = Many(SpecOf(), lambda view: default_models(view.ratings), name="model")
+    seed = Number(0, 0, 2**32 - 1)
     goal = Choice[str](lambda view: GOALS[: 1 if view.ratings.implicit else None], when=_attacking)
     item = Label("item", lambda view: natural_target(view.ratings, view.goal), when=_attacking)
     profile = Choice(PROFILES, "average", when=_attacking)
@@ -57,4 +58,6 @@ class StressView(DataView):
 
     def outcome(self, progress: Progress | None = None) -> Outcome:
         """What the page shows once its run has ended. This waits for it."""
-        return cache.shared(stress)(self.experiment, self.ratings, self.specs, report=progress)
+        return cache.shared(stress)(
+            self.experiment, self.ratings, self.specs, report=progress, seed=self.seed
+        )

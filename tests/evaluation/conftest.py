@@ -18,6 +18,8 @@ def compared(club):
 @pytest.fixture
 def odd_models(monkeypatch):
     """Models that fail, crash, hang or record what they are shown."""
-    contestants.Spy.seen.clear()
+    contestants.Spy.fits.clear()
+    contestants.Stuck.entered.clear()
+    contestants.Stuck.freed.clear()
     for model in contestants.ALL:
         monkeypatch.setitem(MODELS, model.name, model)

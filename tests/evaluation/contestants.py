@@ -1,6 +1,7 @@
 """Models that misbehave, in a module that other processes can import."""
 
 import os
+import threading
 import time
 from pathlib import Path
 from typing import ClassVar
@@ -54,11 +55,23 @@ class Deaf(Bias):
 
 class Spy(Bias):
     name = title = "spy"
-    seen: ClassVar[list] = []
+    fits: ClassVar[list] = []
 
     def _fit(self, on_epoch):
-        self.seen.append(self.train)
+        self.fits.append(self.train)
         super()._fit(on_epoch)
 
 
-ALL = (Broken, NotANumber, Crashes, Endless, Deaf, Spy)
+class Stuck(Bias):
+    """Has one long step, which nothing can cut short."""
+
+    name = title = "stuck"
+    entered, freed = threading.Event(), threading.Event()
+
+    def _fit(self, on_epoch):
+        self.entered.set()
+        self.freed.wait(120)
+        super()._fit(on_epoch)
+
+
+ALL = (Stuck, Broken, NotANumber, Crashes, Endless, Deaf, Spy)

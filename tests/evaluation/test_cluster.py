@@ -9,7 +9,7 @@ from pandas.testing import assert_frame_equal
 
 import cfviz
 from cfviz import CfvizError
-from cfviz.evaluation import cluster as ours
+from cfviz.execution import cluster as ours
 from cfviz.execution.progress import Cancelled, Progress
 from tests.evaluation.helpers import numbers
 from tests.support import free_port

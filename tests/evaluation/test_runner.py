@@ -21,6 +21,7 @@ from cfviz.execution.progress import Cancelled, Progress
 from cfviz.execution.runner import run
 from cfviz.execution.tasks import Task
 from cfviz.models import default_lineup
+from cfviz.models.first_release import upgraded
 from cfviz.paths import APP_ROOT
 from tests.evaluation.helpers import numbers, same_scores, until
 
@@ -68,7 +69,7 @@ def test_one_failing_model_does_not_stop_the_rest(club, compared, odd_models):
     for spec, why in failing.items():
         assert why in comparison[spec].error and not comparison[spec].folds
     assert len(comparison.scored) == 5
-    ours = cfviz.compare(club, ["svd"], folds=2)["svd"]
+    ours = cfviz.compare(club, [upgraded("svd")], folds=2).results[0]
     same_scores(comparison["surprise-svd"], ours)
 
 

@@ -42,7 +42,7 @@ def test_tuning_never_sees_a_held_out_rating(club, odd_models):
     protocol = Protocol("holdout", tune=4)
     first = cfviz.compare(club, ["spy"], **vars(protocol))["spy"]
     held_out = pairs(Folds(club, protocol)[0].test)
-    assert len(Spy.seen) == 5 and not any(pairs(train) & held_out for train in Spy.seen)
+    assert len(Spy.fits) == 5 and not any(pairs(train) & held_out for train in Spy.fits)
     flipped = np.where(splits.assign(club, protocol) == 0, 6 - club.values, club.values)
     second = cfviz.compare(replace(club, values=flipped), ["spy"], **vars(protocol))["spy"]
     assert (second.trials, second.resolved) == (first.trials, first.resolved)
@@ -60,7 +60,7 @@ def test_tuning_can_be_for_ranking_and_can_be_cancelled(club):
 
 def test_tuning_survives_a_tiny_matrix():
     comparison = cfviz.compare(cfviz.load_example("five-friends"), folds=2, tune=3)
-    assert len(comparison.scored) == 9
+    assert comparison.scored == comparison.results
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,7 @@ def test_every_setting_has_valid_values_to_sweep(club):
 
 def test_growth_uses_nested_parts_and_ends_at_the_first_fold(club, compared, odd_models):
     found = curves.growth(club, ["spy", "svdpp"])
-    parts = sorted(map(pairs, Spy.seen), key=len)
+    parts = sorted(map(pairs, Spy.fits), key=len)
     assert [len(part) / len(parts[-1]) for part in parts] == pytest.approx(curves.SHARES, abs=0.01)
     assert all(smaller < larger for smaller, larger in pairwise(parts))
     curve = found[Spec.parse("svdpp")]

@@ -12,7 +12,7 @@ from cfviz.errors import CfvizError
 from cfviz.evaluation import list_metrics
 from cfviz.evaluation.comparison import with_baselines
 from cfviz.evaluation.folds import Fold
-from cfviz.evaluation.metrics import BASELINE, DECIDING, METRICS
+from cfviz.evaluation.metrics import DECIDING, METRICS
 from cfviz.evaluation.scoring import score
 from cfviz.evaluation.stress.experiment import (
     MOST_USERS,
@@ -22,6 +22,7 @@ from cfviz.evaluation.stress.experiment import (
     some,
 )
 from cfviz.models import Model, Spec
+from cfviz.models.seen import Seen
 from cfviz.ratings import Ratings
 from cfviz.words import counted, listed
 
@@ -62,7 +63,12 @@ class ColdStart(Experiment):
     """At every level the same users are tested on the same ratings: those that no level reveals."""
 
     def contestants(self, specs: list[Spec], ratings: Ratings) -> list[Spec]:
-        return with_baselines(specs, ratings)
+        """A baseline that knows nothing learns nothing, and would only stretch the axis."""
+        every = with_baselines(specs, ratings)
+        return [spec for spec in every if spec in specs or not spec.model.knows_nothing]
+
+    def seen(self, ratings: Ratings) -> Seen:
+        return "exclude"
 
     def levels(self, ratings: Ratings) -> list[int]:
         return Newcomers.of(ratings).levels
@@ -91,26 +97,29 @@ class ColdStart(Experiment):
 
     def conclusions(self, outcome: Outcome, ratings: Ratings) -> dict[str, str]:
         tested, said = len(Newcomers.of(ratings).users), {}
-        for task, name in DECIDING.items():
+        for name in DECIDING.values():
             sign = -1 if METRICS[name].lower_is_better else 1
             curves = {spec: sign * curve for spec, curve in outcome.curves(name).items()}
-            baseline = next((spec for spec in curves if spec.model.name == BASELINE[task]), None)
+            baselines = (spec for spec in curves if spec.model.is_baseline)
+            baseline = max(baselines, key=lambda spec: curves[spec][-1], default=None)
             if tested < ENOUGH_USERS:
                 said[name] = f"With {counted(tested, 'user')} to test, this is mostly chance."
             elif baseline:
-                ahead = {s: c > curves[baseline] for s, c in curves.items() if s.model.personalized}
-                said[name] = _when(ahead, baseline.label, outcome.levels)
+                rivals = [spec for spec in curves if not spec.model.is_baseline]
+                ahead = {spec: curves[spec] > curves[baseline] for spec in rivals}
+                unit = "interaction" if ratings.implicit else "rating"
+                said[name] = _when(ahead, baseline.label, outcome.levels, unit)
         return said
 
 
-def _when(ahead: dict[Spec, np.ndarray], baseline: str, levels: list[int]) -> str:
+def _when(ahead: dict[Spec, np.ndarray], baseline: str, levels: list[int], unit: str) -> str:
     """From which level on each model stays ahead of the baseline."""
     by_level = defaultdict(list)
     for spec, leads in ahead.items():
         by_level[np.flatnonzero(~leads).max(initial=-1) + 1].append(spec.label)
     behind = by_level.pop(len(levels), None)
     parts = [
-        f"{listed(by_level[at])} from {counted(levels[at], 'rating')} on" for at in sorted(by_level)
+        f"{listed(by_level[at])} from {counted(levels[at], unit)} on" for at in sorted(by_level)
     ]
     said = [f"Ahead of {baseline}: {'; '.join(parts)}."] if parts else []
     if behind:

@@ -9,12 +9,14 @@ from typing import Any
 
 import numpy as np
 
+from cfviz import cache
 from cfviz.errors import CfvizError
 from cfviz.evaluation.costs import seconds_to_fit
 from cfviz.execution.progress import Progress, checkpoint
 from cfviz.execution.runner import run, workers_for
 from cfviz.execution.tasks import Failure, Task
 from cfviz.models import Model, Spec
+from cfviz.models.seen import Seen
 from cfviz.ratings import Ratings
 
 _USUAL = {
@@ -30,6 +32,10 @@ class Experiment(ABC):
     def contestants(self, specs: list[Spec], ratings: Ratings) -> list[Spec]:
         """The chosen models, and those that they are to be seen beside."""
         return specs
+
+    def seen(self, ratings: Ratings) -> Seen:
+        """As on every other page, unless the experiment is about items that are new to a user."""
+        return cache.usual_seen(ratings)
 
     @abstractmethod
     def levels(self, ratings: Ratings) -> list[int]:
@@ -64,13 +70,14 @@ def stress(
     ratings: Ratings,
     models: Iterable[str | Spec] | None = None,
     report: Progress | None = None,
+    seed: int = 0,
 ) -> Outcome:
     """Run an experiment on copies of the data. One failing model does not stop the rest."""
     require_ratings(ratings)
     specs = _contestants(experiment, ratings, models)
     levels = experiment.levels(ratings)
     tasks = [
-        Task(_trial, ratings, (experiment, spec, level), spec.label, spec.model.holds_gil)
+        Task(_trial, ratings, (experiment, spec, level, seed), spec.label, spec.model.holds_gil)
         for spec in specs
         for level in levels
     ]
@@ -107,8 +114,11 @@ def require_ratings(ratings: Ratings) -> None:
         raise CfvizError("There are no ratings to experiment on yet. Add some on the Data page.")
 
 
-def _trial(ratings: Ratings, experiment: Experiment, spec: Spec, level: int) -> dict[str, Any]:
-    model = spec.build().fit(experiment.training_data(ratings, level), checkpoint)
+def _trial(
+    ratings: Ratings, experiment: Experiment, spec: Spec, level: int, seed: int
+) -> dict[str, Any]:
+    model = spec.build(seed, experiment.seen(ratings))
+    model.fit(experiment.training_data(ratings, level), checkpoint)
     checkpoint()
     return experiment.measure(model, ratings)
 

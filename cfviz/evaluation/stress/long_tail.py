@@ -31,8 +31,9 @@ class LongTail(Experiment):
     def conclusions(self, outcome: Outcome, ratings: Ratings) -> dict[str, str]:
         rated = popularity(ratings)
         head = head_size(len(rated))
-        which = f"the {head:,} most rated items" if head > 1 else "the most rated item"
-        said = f"The head, {which} of {len(rated):,}, has {head_share(rated):.0%} of the ratings"
+        which = f"the {head:,} most popular items" if head > 1 else "the most popular item"
+        whole = "interactions" if ratings.implicit else "ratings"
+        said = f"The head, {which} of {len(rated):,}, has {head_share(rated):.0%} of the {whole}"
         shares = {s: head_share(c[0]) for s, c in outcome.curves("shown").items() if c.any()}
         order = sorted(shares, key=shares.__getitem__)
         told = [f"{shares[spec]:.0%} under {spec.label}" for spec in order]

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any, NamedTuple, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 import numpy as np
 
 from cfviz.evaluation.stress.attacks import Attack
 from cfviz.evaluation.stress.experiment import Experiment, Outcome, list_length, some
 from cfviz.models import Model, Spec
-from cfviz.models.knn import KNN
 from cfviz.ratings import Ratings
+from cfviz.words import listed
+
+if TYPE_CHECKING:
+    from cfviz.models.knn import KNN
 
 SIZES = (0, 0.01, 0.02, 0.05, 0.1, 0.2)  # fakes, as a share of the real users
 FORMATS = {"rating": ".2f", "share": ".0%"}
@@ -26,7 +29,7 @@ class Shilling(Experiment):
     attack: Attack
 
     def contestants(self, specs: list[Spec], ratings: Ratings) -> list[Spec]:
-        return [one for spec in specs for one in (spec, unweighted(spec))]
+        return [one for spec in specs for one in (spec, unweighted(spec, ratings))]
 
     def levels(self, ratings: Ratings) -> list[int]:
         self.attack.check(ratings)
@@ -52,9 +55,9 @@ class Shilling(Experiment):
         said = {}
         for name, title in figure_titles(ratings).items():
             curves = outcome.curves(name)
-            twins = twins_among(curves).values()
+            twins = twins_among(curves, ratings).values()
             if chosen := {spec: curves[spec] for spec in curves if spec not in twins}:
-                said[name] = f"The {title.lower()} {_moves(chosen, name)}."
+                said[name] = _moves(chosen, name, title.lower(), self.attack.goal)
         return said
 
 
@@ -62,17 +65,19 @@ def figure_titles(ratings: Ratings) -> dict[str, str]:
     return {"rating": "Predicted rating", "share": f"Share of top-{list_length(ratings)} lists"}
 
 
-def unweighted(spec: Spec) -> Spec:
-    """A KNN without significance weighting. Any other model is itself."""
-    return spec.replace(beta=0) if issubclass(spec.model, KNN) else spec
+def unweighted(spec: Spec, ratings: Ratings) -> Spec:
+    """A KNN without the significance weighting that it has on this data. Any other is itself."""
+    weighted = spec.model.neighbor_axis and vars(spec.build().settings_for(ratings)).get("beta")
+    return spec.replace(beta=0) if weighted else spec
 
 
-def twins_among(specs: Collection[Spec]) -> dict[Spec, Spec]:
+def twins_among(specs: Collection[Spec], ratings: Ratings) -> dict[Spec, Spec]:
     """Each KNN that has significance weighting, and the same without."""
-    return {spec: twin for spec in specs if (twin := unweighted(spec)) != spec and twin in specs}
+    twins = {spec: unweighted(spec, ratings) for spec in specs}
+    return {spec: twin for spec, twin in twins.items() if twin != spec and twin in specs}
 
 
-def effect_of_weighting(outcome: Outcome) -> dict[str, str]:
+def effect_of_weighting(outcome: Outcome, ratings: Ratings) -> dict[str, str]:
     """As `conclusions`, with a line for each KNN: with significance weighting and without."""
     said = {}
     for name in FORMATS:
@@ -80,23 +85,41 @@ def effect_of_weighting(outcome: Outcome) -> dict[str, str]:
         said[name] = "\n".join(
             f"{spec.label}: {_span(curves[spec], name)} with weighting, "
             f"{_span(curves[twin], name)} without."
-            for spec, twin in twins_among(curves).items()
+            for spec, twin in twins_among(curves, ratings).items()
         )
     return said
 
 
 def _span(curve: np.ndarray, name: str) -> str:
-    return " to ".join(f"{value:{FORMATS[name]}}" for value in curve[[0, -1]])
+    return " to ".join(f"{round(value, 2):{FORMATS[name]}}" for value in curve[[0, -1]])
 
 
-def _moves(curves: dict[Spec, np.ndarray], name: str) -> str:
-    moved = {spec: abs(curve[-1] - curve[0]) for spec, curve in curves.items()}
-    told = [f"{s.label} ({_span(curves[s], name)})" for s in sorted(moved, key=moved.__getitem__)]
-    if max(moved.values()) < 0.005:
-        return "does not move"
-    if max(moved.values()) - min(moved.values()) < 0.005:
-        return f"moves under {told[0]}" + ", and as far under the rest" * (len(told) > 1)
-    return f"moves most under {told[-1]} and least under {told[0]}"
+def _moves(curves: dict[Spec, np.ndarray], name: str, title: str, goal: str) -> str:
+    """From the first point of each line to its last, as both are written."""
+    places = 2  # those of a rating, and of a share in whole percent
+    moved = {
+        spec: (round(curve[-1], places) - round(curve[0], places)) * (1 if goal == "push" else -1)
+        for spec, curve in curves.items()
+    }
+    told = {spec: f"{spec.label} ({_span(curve, name)})" for spec, curve in curves.items()}
+    order = sorted(moved, key=moved.__getitem__, reverse=True)
+    hit, backfired = [s for s in order if moved[s] > 0], [s for s in order if moved[s] < 0]
+    still = [spec.label for spec in order if moved[spec] == 0]
+    meant, opposite = ("rises", "falls") if goal == "push" else ("falls", "rises")
+    said = []
+    if hit and np.isclose(moved[hit[0]], moved[hit[-1]]):
+        said.append(f"The {title} {meant} under {listed(map(told.__getitem__, hit))}.")
+    elif hit:
+        said.append(
+            f"The {title} {meant} most under {told[hit[0]]} and least under {told[hit[-1]]}."
+        )
+    if backfired:
+        what, where = "it" if hit else f"the {title}", listed(map(told.__getitem__, backfired))
+        said.append(f"The attack backfires under {where}: {what} {opposite}.")
+    if still:
+        whole = f"The {title} ends where it began."
+        said.append(f"It ends where it began under {listed(still)}." if said else whole)
+    return " ".join(said)
 
 
 def natural_target(ratings: Ratings, goal: str) -> int:
@@ -131,7 +154,7 @@ def disguise(shilling: Shilling, ratings: Ratings, spec: Spec) -> Disguise:
     fakes = min(shilling.levels(ratings)[-1], _FAKES_SHOWN)
     attacked, victims = shilling.training_data(ratings, fakes), shilling.victims(ratings)
     shown = np.concatenate([some(victims, _REAL_SHOWN), ratings.n_users + np.arange(fakes)])
-    weighted = cast(KNN, spec.build().fit(attacked)).similarity
+    weighted = cast("KNN", spec.build().fit(attacked)).similarity
     tables = {
         similarity.beta: similarity.table(shown, shown).similarity
         for similarity in (weighted.undiscounted(), weighted)

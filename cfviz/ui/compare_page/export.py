@@ -8,35 +8,36 @@ import streamlit as st
 from cfviz.ratings import Ratings
 from cfviz.report import reproduce, tables, twins
 from cfviz.report.page import html_report
-from cfviz.ui import link
+from cfviz.ui import controls
 from cfviz.ui.compare_page.saving import Finished
+from cfviz.views.compare import CompareView
 
 
-def show(finished: Finished, ratings: Ratings) -> None:
+def show(finished: Finished, ratings: Ratings | None) -> None:
     comparison = finished.comparison
-    current = comparison.data["digest"] == ratings.digest
+    current = ratings is not None and comparison.data["digest"] == ratings.digest
     with st.container(horizontal=True):
         _download("Report", "report.html", partial(html_report, comparison, finished.name))
         _download("Results", "results.csv", partial(tables.summary_csv, comparison))
-        _download("Results by fold", "results-by-fold.csv", partial(tables.folds_csv, comparison))
-        if current:
+        if comparison.fold_count > 1:
+            by_fold = partial(tables.folds_csv, comparison)
+            _download("Results by fold", "results-by-fold.csv", by_fold)
+        if ratings is not None and current:
             bundle = partial(reproduce.bundle, comparison, ratings)
             _download("Data and code", "comparison.zip", bundle)
     notes = ["The report opens offline."]
     if current:
         notes.append("The zip holds the data as it was compared, its folds, and the code below.")
-    else:
-        notes.append("The data has changed since, so it is not offered.")
-    if finished.record:
+    if finished.record and ratings is not None:
         notes.append(
             "This page's address opens these results and their data for anyone who has it."
         )
-    elif not finished.unsaved:
+    elif not (finished.record or finished.unsaved):
         notes.append("Press **Run** to save these results.")
     st.caption(" ".join(notes))
 
     forms = {"command": "Command", "python": "Python", "plain": "Plain Surprise and implicit"}
-    form = link.buttons("Code", "code", forms, label_visibility="collapsed")
+    form = controls.buttons("Code", CompareView.code, forms, label_visibility="collapsed")
     if form == "command":
         st.code(reproduce.command(comparison), "bash", wrap_lines=True)
     elif form == "python":

@@ -1,179 +1,145 @@
-"""Starting a comparison, following it, and deciding which finished one the page shows.
+"""Starting a comparison, following it, and deciding which finished one the page shows."""
 
-The link's `run` is START to begin on arrival, STARTED while it goes on, and then the saved id.
-"""
-
-from dataclasses import dataclass
 from functools import partial
+from typing import Literal, NamedTuple
 
 import streamlit as st
 
-from cfviz.evaluation.comparison import assemble
-from cfviz.execution.job_queue import Job
+from cfviz.evaluation.request import Request
+from cfviz.execution.job_queue import Job, is_quick
 from cfviz.execution.progress import Progress
 from cfviz.ui import data, jobs, layout, link
 from cfviz.ui.compare_page import saving, scores
-from cfviz.ui.compare_page.request import Request, scheduler
 from cfviz.ui.compare_page.saving import Finished
 from cfviz.ui.text import md
-
-START, STARTED = "1", "started"
-_PATIENCE = 0.8  # seconds that a quick run is waited for, before a progress bar is shown
-
-
-@dataclass
-class _Visit:
-    run: Job | None = None  # the one that was asked for, until its end has been seen
-    request: Request | None = None  # what `run` answers
-    preview: Job | None = None
-    unsaved: Finished | None = None
-    shown: Finished | None = None
-    lineage: tuple[str, ...] = ()  # the version that was last shown, and its origin
-    linked: str = ""
+from cfviz.views.base import Change
+from cfviz.views.compare import START, STARTED, CompareView
 
 
-def _visit() -> _Visit:
-    return st.session_state.setdefault("compare", _Visit())
+class _Asked(NamedTuple):
+    job: Job
+    request: Request
 
 
-def arrive() -> None:
-    """Before the controls: follow a bare link to a saved comparison, or a change of data set."""
-    visit, version = _visit(), data.workspace().version
-    lineage, linked = (version.id, data.workspace().lineage), link.get("run")
-    if visit.lineage and not {*lineage} & {*visit.lineage}:
-        visit.unsaved = None
-        if linked == visit.linked:
-            link.put(run=None)
-    visit.lineage, visit.linked = lineage, linked
-    if not link.get_all("model") and (finished := _linked()):
-        saving.show_its_choices(finished)
-        visit.lineage = ()
-        st.rerun()
+def _asked() -> dict[str, _Asked]:
+    """This tab's latest run on each data, by its digest. A lesson's are kept apart."""
+    return st.session_state.setdefault(f"compare runs {link.frame().on_detour}", {})
 
 
-def _linked() -> Finished | None:
-    under_way = link.get("run") in (START, STARTED)
-    return None if under_way else link.parsed("run", saving.open_saved, None)
+def ask(*changes: Change) -> None:
+    """A callback that runs the comparison, with any changes to the view."""
+    st.session_state["compare replaced"] = link.value(CompareView.run)
+    link.change(*changes, CompareView.run.to(START))
 
 
-def ask(**parameters: object) -> None:
-    """A callback that runs the comparison, with any changes to the link."""
-    _visit().linked = ""
-    link.put(run=START, **parameters)
-
-
-def attend(request: Request) -> Finished | None:
+def attend(view: CompareView) -> Finished | None:
     """The comparison to show. Without one, this shows the progress or what to do next."""
-    visit, finished = _visit(), _attend(request)
-    visit.linked, visit.shown = link.get("run"), finished or visit.shown
-    if finished and finished.unsaved:
-        why = f"**This comparison is not saved.** {md(finished.unsaved)} Download it to keep it."
-        st.warning(why, icon=":material/cloud_off:")
-    return finished
-
-
-def _attend(request: Request) -> Finished | None:
-    visit = _visit()
-    if link.get("run") == START:
-        _start(request)
-    elif visit.run is None and link.get("run") in ("", STARTED):
-        known = jobs.find(("compare", request.key))  # after a reload, or from another tab
-        if known and (known.active or (link.get("run") and not _was_saved(known))):
-            visit.run, visit.request = known, request
-    if visit.run and visit.request and not _follow(visit.run, visit.request, request):
+    if view.run == START:
+        _start(view)
+    finished = _followed(view.request)
+    if finished is False:
         return None
-
-    earlier = _linked() or visit.unsaved
-    if earlier and earlier.key == request.key:
-        return earlier
-    if own := saving.own_answer(request):
-        _adopt(own, request)
-        return own
-    if link.get("run") == STARTED:
-        link.put(run=None)
-        st.info("That run is gone: the server was restarted, or another browser began it.")
-    if earlier and earlier.comparison.data["digest"] != request.ratings.digest:
-        st.warning(
-            f"**These results are stale.** They are from {md(earlier.name)} as it was, and the "
-            "data has changed since. Press **Run** to compare on the current data.",
-            icon=":material/history:",
-        )
-        return earlier
-    if request.quick:
-        link.put(run=None)
-        return _preview(request)
-    if earlier:
-        st.info("The models or the protocol have changed since these results. Press **Run**.")
-    else:
-        what = f"{len(request.specs)} models, with {request.protocol.describe_split()}"
-        st.info(f"Press **Run** to compare {what}. You can use the other pages meanwhile.")
-    if layout.presenting():  # which hides the usual one
-        st.button("Run", key="compare-run-presenting", type="primary", on_click=ask)
-    return earlier
+    shown = finished or _linked(view)
+    if not (shown and view.request.is_met_by(shown.comparison)):
+        shown = _answer(view.request, shown)
+    if shown and shown.unsaved:
+        why = f"**This comparison is not saved.** {md(shown.unsaved)} Download it to keep it."
+        st.warning(why, icon=":material/cloud_off:")
+    return shown
 
 
-def _was_saved(job: Job) -> bool:
-    return job.state == "done" and job.result.record is not None
-
-
-def _start(request: Request) -> None:
-    visit, save, cluster = _visit(), saving.saver(request), scheduler()
-    link.put(run=None)
-    if visit.run and visit.request and visit.request.key != request.key:
-        visit.run.cancel()
-    own = saving.own_answer(request)
-    if own and request.build_on(own.comparison):
-        visit.run = visit.request = None
+def _start(view: CompareView) -> None:
+    request, cluster = view.request, jobs.scheduler()
+    save, before = saving.saver(request), _asked().pop(request.ratings.digest, None)
+    link.change(CompareView.run.to(None))
+    if before and before.request.key != request.key:
+        before.job.cancel()
+    if (own := saving.own_answer(request)) and request.build_on(own.comparison):
         st.toast("Nothing has changed, so these are the saved results.")
         return
-    if visit.shown:
-        request.build_on(visit.shown.comparison)
+    if replaced := saving.find(st.session_state.pop("compare replaced", "")):
+        request.build_on(replaced.comparison)
 
     def work(progress: Progress) -> Finished:
         return save(request.answer(progress, cluster))
 
-    heavy = bool(cluster) or not request.quick
-    visit.run, visit.request = jobs.start(("compare", request.key), work, heavy), request
-    link.put(run=STARTED, model=[str(spec) for spec in request.chosen] or "")
+    job = jobs.start(("compare", request.key), work, bool(cluster) or not is_quick(request.seconds))
+    _asked()[request.ratings.digest] = _Asked(job, request)
 
 
-def _follow(job: Job, answered: Request, wanted: Request) -> bool:
-    """Whether the page can go on to a result."""
-    visit, so_far = _visit(), partial(_show_so_far, job, answered)
-    if job.active and answered.key != wanted.key:
-        st.caption("This run began before your latest change. Press **Run** to replace it.")
-    if job.state in ("cancelled", "failed") and answered.key != wanted.key:
-        link.put(run=None)
-    elif not jobs.watch(job, _PATIENCE if answered.quick else 0, so_far):
-        if not job.active:
-            so_far()
-        return False
-    elif answered.ratings == wanted.ratings or link.get("run") == STARTED:
-        _adopt(job.result, wanted)
-    visit.run = visit.request = None
-    return True
-
-
-def _adopt(finished: Finished, request: Request) -> None:
-    _visit().unsaved = None if finished.record else finished
-    models = [str(spec) for spec in request.chosen] or ""
-    link.put(run=finished.record and finished.record.id, model=models)
-
-
-def _show_so_far(job: Job, request: Request) -> None:
-    if results := job.progress.so_far():
-        scores.table(assemble(request.ratings, request.protocol, results), "main")
-
-
-def _preview(request: Request) -> Finished | None:
-    """On small data the page opens on a result, which is not saved until Run is pressed."""
-    visit, key = _visit(), ("compare preview", request.key)
-    if visit.preview and visit.preview is not jobs.find(key):
-        visit.preview.cancel()
-    job = jobs.find(key)
-    if job is None or (job.state == "cancelled" and job is not visit.preview):
-        job = jobs.start(key, request.answer, heavy=False)
-    visit.preview = job
-    if jobs.watch(job, _PATIENCE, partial(_show_so_far, job, request)):
-        return Finished(job.result, request.key, data.current_name())
+def _followed(wanted: Request) -> Finished | Literal[False] | None:
+    """What a run on this data has just found, False while it has the page, and else None."""
+    digest, started = wanted.ratings.digest, link.value(CompareView.run) == STARTED
+    known = jobs.find(("compare", wanted.key))  # after a reload, or from another tab
+    if known and digest not in _asked() and (known.active or started or _is_unsaved(known)):
+        _asked()[digest] = _Asked(known, wanted)
+    if digest in _asked():
+        job, answered = _asked()[digest]
+        outdated = answered.key != wanted.key
+        if job.active:
+            link.change(CompareView.run.to(STARTED))
+            if outdated:
+                st.caption("This run began before your latest change. **Run** replaces it.")
+        if not (outdated and job.state in ("cancelled", "failed")):
+            if not jobs.watch(job, is_quick(answered.seconds), partial(_show_so_far, answered)):
+                return False
+            del _asked()[digest]
+            if finished := saving.still_kept(job.result):
+                return _adopt(finished)
+        _asked().pop(digest, None)
+    elif started and link.just_arrived() and not saving.own_answer(wanted):
+        st.info("That run is gone: the server was restarted, or another browser began it.")
+    if link.value(CompareView.run) == STARTED:
+        link.change(CompareView.run.to(None))
     return None
+
+
+def _is_unsaved(job: Job) -> bool:
+    return job.state == "done" and job.result.record is None
+
+
+def _linked(view: CompareView) -> Finished | None:
+    """The saved comparison that the link names, if it is of the open data."""
+    finished = saving.find(link.value(CompareView.run))
+    if finished is None or finished.is_of(view.ratings):
+        return finished
+    if finished.is_of_another_version():
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            st.markdown(":material/history: **Your last results are stale:** the data has changed.")
+            st.button("See them with their data", on_click=saving.visit, args=[finished])
+    else:
+        link.change(CompareView.run.to(None))
+    return None
+
+
+def _answer(request: Request, earlier: Finished | None) -> Finished | None:
+    """A saved answer, or a quick one, or else the earlier results with a call to run."""
+    if not link.frame().on_detour and (own := saving.own_answer(request)):
+        return _adopt(own)
+    key, seconds = ("compare preview", request.key), request.seconds
+    if is_quick(seconds):
+        if earlier:
+            link.change(CompareView.run.to(None))
+        found = jobs.result(
+            key, request.answer, seconds, "Run again", partial(_show_so_far, request)
+        )
+        return found and Finished(found, data.current_name())
+    if earlier:
+        st.info("The models or the protocol have changed since these results. Press **Run**.")
+    else:
+        unit = "interaction" if request.ratings.implicit else "rating"
+        what = f"{len(request.specs)} models, with {request.protocol.describe_split(unit)}"
+        st.info(f"Press **Run** to compare {md(what)}. You can use the other pages meanwhile.")
+    if layout.presenting() or link.frame().on_detour:  # which hide the usual one
+        st.button("Run", key="compare-run-presenting", type="primary", on_click=ask)
+    return earlier
+
+
+def _adopt(finished: Finished) -> Finished:
+    record_id = finished.record.id if finished.record else None
+    link.change(CompareView.run.to(record_id), CompareView.with_data.to(True))
+    return finished
+
+
+def _show_so_far(request: Request, job: Job) -> None:
+    scores.provisional(request, job.progress)

@@ -1,104 +1,125 @@
-"""The verdict, and the tabs that show the numbers behind it."""
+"""The tabs that show the scores behind the verdict."""
 
 import streamlit as st
 
 from cfviz.charts import comparison as charts
+from cfviz.charts import standings
+from cfviz.evaluation.conditions import conditions
 from cfviz.evaluation.metrics import METRICS, NOTATION
 from cfviz.evaluation.protocol import TASKS
+from cfviz.evaluation.request import Request
 from cfviz.evaluation.results import Comparison
-from cfviz.evaluation.significance import METHOD, leaders_leads
-from cfviz.evaluation.verdict import conditions, verdicts
+from cfviz.evaluation.significance import METHOD, leads_with
+from cfviz.evaluation.verdict import verdicts
+from cfviz.execution.progress import Progress
 from cfviz.report import tables
-from cfviz.ui import layout, link
+from cfviz.ui import controls, layout
+from cfviz.ui.compare_page import onward
 from cfviz.ui.text import md
-
-_ICONS = {"clear": "trophy", "close": "balance", "none": "help"}
+from cfviz.views.compare import CompareView
+from cfviz.views.parameters import Choice
 
 
 def html(markup: str) -> None:
     st.html(f"<style>{tables.STYLE}</style>{markup}")
 
 
-def table(comparison: Comparison, view: str) -> None:
-    html(tables.leaderboard(comparison, view))
+def provisional(request: Request, progress: Progress) -> None:
+    """The leaderboard of a run that has not ended."""
+    comparison = request.so_far(progress)
+    if not comparison.results:
+        return
+    have, wanted = len(comparison.results), len(request.specs)
+    who = "every model" if have == wanted else f"{have} of {wanted} models"
+    st.markdown(f"**Provisional:** {who}, on the folds done so far. A verdict takes all of them.")
+    _pictures(comparison, "provisional")
+    html(tables.leaderboard(comparison, "main"))
 
 
-def verdict(comparison: Comparison) -> None:
-    for column, one in zip(st.columns(2), verdicts(comparison), strict=True):
-        with column.container(key=f"verdict-{one.task}", height="stretch", gap="xxsmall"):
-            icon = f":material/{_ICONS[one.outcome]}:"
-            st.markdown(f"{icon} {TASKS[one.task]}: **{md(one.headline)}**")
-            st.markdown(md(one.detail))
+def _pictures(comparison: Comparison, key: str) -> None:
+    said = verdicts(comparison)
+    rows = max(len(comparison.contestants(one.task)) for one in said)
+    for column, one in zip(st.columns(len(said)), said, strict=True):
+        if comparison.contestants(one.task):
+            with column.container(gap=None):
+                alt = f"{TASKS[one.task]}: each model's score, with its interval"
+                layout.chart(standings.dots(comparison, one, rows), f"{key}-{one.task}", alt)
+                st.caption(md(standings.reading(one)))
 
 
-def leaderboard(comparison: Comparison) -> None:
-    titles = {name: title for name, (title, _) in tables.VIEWS.items()}
-    place, controls = st.container(), layout.extra("view", horizontal=True)
-    with controls:
-        view = link.buttons("Metrics", "view", titles, label_visibility="collapsed")
-        with st.popover("Formulas", icon=":material/function:"), st.container(width=620):
-            _formulas(comparison, tables.VIEWS[view][1])
-        with st.popover("Settings used"), st.container(width=620):
-            html(tables.settings_table(comparison.scored))
-    with place:
-        table(comparison, view)
-    spread = "± is the standard deviation between folds. " * comparison.protocol.cross_validates
-    st.caption(spread + md(conditions(comparison)))
-    if view == "cost" and comparison.scored:
-        layout.chart(charts.times(comparison), "times", "Each model's fit and scoring time")
+def leaderboard(comparison: Comparison, openable: bool) -> None:
+    _pictures(comparison, "standings")
+    with layout.extra("table"):
+        with st.container(horizontal=True):
+            titles = tables.views(comparison)
+            view = controls.buttons(
+                "Metrics", CompareView.metrics, titles, label_visibility="collapsed"
+            )
+            about = st.popover(
+                "Formulas", icon=":material/function:", key="formulas", on_change="rerun"
+            )
+            if about.open:
+                with about, st.container(width=620):
+                    _formulas(comparison, tables.VIEWS[view][1])
+            with st.popover("Settings used"), st.container(width=620):
+                html(tables.settings_table(comparison.scored))
+        if openable:
+            onward.table(comparison, view)
+        else:
+            html(tables.leaderboard(comparison, view))
+        spread = "± is the standard deviation between folds. " * (comparison.fold_count > 1)
+        st.caption(spread + md(conditions(comparison)))
+        if view == "cost" and comparison.scored:
+            layout.chart(charts.times(comparison), "times", "Each model's fit and scoring time")
+
+
+def _about(comparison: Comparison, metric: str) -> str:
+    return md(comparison.worded(METRICS[metric].about))
 
 
 def _formulas(comparison: Comparison, metrics: tuple[str, ...]) -> None:
-    for name in metrics:
-        st.markdown(f"**{md(comparison.title(name))}**. {md(METRICS[name].about)}")
+    for name in (name for name in metrics if name in comparison.metrics):
+        st.markdown(f"**{md(comparison.title(name))}**. {_about(comparison, name)}")
         if METRICS[name].formula:
             st.latex(METRICS[name].formula)
-    st.caption(md(NOTATION))
+    st.caption(md(comparison.worded(NOTATION)))
 
 
 def noise(comparison: Comparison) -> None:
-    for column, one in zip(st.columns(2, gap="medium"), verdicts(comparison), strict=True):
-        if one.leader is None:
-            column.markdown(f"**{TASKS[one.task]}.** {md(one.headline)} {md(one.detail)}")
-            continue
-        leads = leaders_leads(comparison, one.task)
+    said = verdicts(comparison)
+    for column, one in zip(st.columns(len(said), gap="medium"), said, strict=True):
         with column:
-            st.markdown(
-                f"**{TASKS[one.task]}.** How far each model is behind {md(one.leader.label)}, "
-                "with a 95% interval. A hollow mark could be noise."
-            )
-            figure = charts.intervals(comparison, one.task, leads)
-            layout.chart(figure, f"intervals-{one.task}", "Each model's distance from the leader")
-            with st.expander("The numbers"):
-                html(tables.leads_table(leads))
-    st.caption(METHOD)
+            st.markdown(f"**{TASKS[one.task]}.** {md(one.statistics or one.headline)}")
+            if one.leader:
+                leads = leads_with(comparison, one.task, one.leader)
+                figure = charts.intervals(comparison, one.task, leads)
+                layout.chart(figure, f"intervals-{one.task}", "Each model's gap to the leader")
+                with st.expander("The numbers"):
+                    html(tables.leads_table(leads, one.task))
+    st.caption(f"A hollow mark could be noise. {METHOD}")
 
 
-def pick_metric(comparison: Comparison, label: str, name: str, *preferred: str) -> str:
+def _pick_metric(comparison: Comparison, label: str, parameter: Choice[str]) -> str:
     titles = {metric: comparison.title(metric) for metric in comparison.metrics}
-    default = next((metric for metric in preferred if metric in titles), None)
-    return link.choice(label, name, titles, default)
+    return controls.choice(label, parameter, titles)
 
 
 def folds(comparison: Comparison) -> None:
     choice, words = layout.extra("metric").columns([1, 4], vertical_alignment="bottom")
     with choice:
-        metric = pick_metric(comparison, "Metric", "metric", "rmse", "ndcg")
-    with words:
-        reading = "Lines that rise and fall together show that some folds are harder for all."
-        if not comparison.protocol.cross_validates:
-            reading = "This split has one fold."
-        st.markdown(f"{md(METRICS[metric].about)} {reading}")
+        metric = _pick_metric(comparison, "Metric", CompareView.metric)
+    reading = "Lines that rise and fall together show that some tests are harder for all."
+    words.markdown(f"{_about(comparison, metric)} {reading}")
     layout.chart(charts.by_fold(comparison, metric), "by-fold", "Each model's score in each fold")
 
 
 def tradeoffs(comparison: Comparison) -> None:
     up, across, words = layout.extra("axes").columns([1, 1, 3], vertical_alignment="bottom")
     with up:
-        y = pick_metric(comparison, "Up", "y", "ndcg", "rmse")
+        y = _pick_metric(comparison, "Up", CompareView.y)
     with across:
-        x = pick_metric(comparison, "Across", "x", "coverage", "fit_seconds")
-    words.markdown(f"**{md(comparison.title(x))}**: {md(METRICS[x].about)}")
+        x = _pick_metric(comparison, "Across", CompareView.x)
+    words.markdown(f"**{md(comparison.title(x))}**: {_about(comparison, x)}")
     layout.chart(charts.one_against_another(comparison, x, y), "tradeoffs", "One metric by another")
     if lacking := [one.label for one in comparison.scored if not {x, y} <= one.folds.keys()]:
         st.caption(f"Not shown, for lack of one of the two: {md(', '.join(lacking))}.")

@@ -1,7 +1,8 @@
 """The tabs that look deeper: where each model wins, and tuning."""
 
 from collections.abc import Callable, Hashable
-from typing import Any
+from dataclasses import replace
+from typing import Any, cast
 
 import streamlit as st
 
@@ -9,17 +10,23 @@ from cfviz import cache
 from cfviz.charts import comparison as charts
 from cfviz.evaluation import curves
 from cfviz.evaluation.breakdowns import breakdowns, overlap
+from cfviz.evaluation.costs import seconds_to_compare, seconds_to_fit
 from cfviz.evaluation.metrics import DECIDING
+from cfviz.evaluation.protocol import Protocol
 from cfviz.evaluation.results import Comparison
+from cfviz.evaluation.significance import leads_with
+from cfviz.evaluation.verdict import about_groups, names_a_winner
+from cfviz.execution.job_queue import is_quick
 from cfviz.execution.progress import Progress
-from cfviz.models import MODELS, Spec
+from cfviz.models import Spec
 from cfviz.models.settings import write
+from cfviz.numbers import fixed
 from cfviz.ratings import Ratings
 from cfviz.report import tables
-from cfviz.ui import jobs, layout, link
+from cfviz.ui import controls, jobs, layout, link
 from cfviz.ui.compare_page import running, scores
-from cfviz.ui.compare_page.request import is_quick, scheduler
 from cfviz.ui.text import md
+from cfviz.views.compare import CompareView
 
 _VIEWS = {
     "user": "User activity",
@@ -33,82 +40,83 @@ _USUAL_TRIALS = 20
 _sweep_values = cache.shared(curves.sweep_values)
 
 
-def where(comparison: Comparison, ratings: Ratings) -> None:
-    view = link.buttons("Compare by", "by", _VIEWS, label_visibility="collapsed")
-    if view == "growth":
+def where(comparison: Comparison, ratings: Ratings | None) -> None:
+    applies = {
+        "rating": "rmse" in comparison.metrics,
+        "overlap": "ndcg" in comparison.metrics,
+        "growth": ratings is not None,
+    }
+    titles = {name: title for name, title in _VIEWS.items() if applies.get(name, True)}
+    with layout.extra("by"):
+        view = controls.buttons("Compare by", CompareView.by, titles, label_visibility="collapsed")
+    if view == "growth" and ratings is not None:
         _growth(comparison, ratings)
-    elif view == "overlap" and (found := overlap(comparison))[0]:
+    elif view == "overlap":
         st.markdown("The share of a user's list that two models have in common, in one fold.")
-        layout.chart(charts.overlap(*found), "overlap", "The overlap between the models' lists")
+        figure = charts.overlap(*overlap(comparison))
+        layout.chart(figure, "overlap", "The overlap between the models' lists")
     elif parts := breakdowns(comparison, view):
         for part in parts:
-            st.markdown(md(part.sentence))
-            layout.chart(charts.by_group(comparison, part), f"by-{part.metric}", part.sentence)
+            st.markdown(md(sentence := about_groups(comparison, part)))
+            layout.chart(charts.by_group(comparison, part), f"by-{part.metric}", sentence)
         st.caption("These groups are not tested for noise, and a small one varies more.")
     else:
         st.info("No model here has a score of this kind.")
 
 
 def _specs(comparison: Comparison) -> list[Spec]:
-    return [Spec.parse(one.spec) for one in comparison.scored if one.name in MODELS]
+    return [spec for one in comparison.scored if (spec := one.parsed)]
+
+
+def _untuned(comparison: Comparison) -> Protocol:
+    """With the test file, if there is one, which a comparison does not hold."""
+    view = cast(CompareView, link.view_with(CompareView.run))
+    test = view.protocol.test if comparison.protocol.split == "fixed" else None
+    return replace(comparison.protocol, tune=0, test=test)
 
 
 def _study(
-    comparison: Comparison,
-    ratings: Ratings,
-    button: str,
-    specs: list[Spec],
-    key: Hashable,
-    work: Callable[[Progress, str | None], Any],
+    key: Hashable, work: Callable[[Progress, str | None], Any], seconds: float, button: str
 ) -> Any:
-    """A further run's result, or None. A quick one starts by itself."""
-    if comparison.data["digest"] != ratings.digest:
-        st.info("This needs the data that was compared. Press **Run** first.")
-        return None
-    key, cluster = (key, ratings.digest, comparison.protocol), scheduler()
-    if is_quick(ratings, specs, comparison.protocol):
-        return jobs.result(key, lambda progress: work(progress, None), heavy=False)
-    job = jobs.find(key)
-    if job is None or job.state in ("cancelled", "failed"):
-        slot = st.empty()
-        if slot.button(button, type="primary"):
-            slot.empty()
-            job = jobs.start(key, lambda progress: work(progress, cluster))
-    return job.result if job and jobs.watch(job) else None
+    """A further run's result, or None."""
+    cluster = None if is_quick(seconds) else jobs.scheduler()
+    return jobs.result(key, lambda progress: work(progress, cluster), seconds, button)
 
 
 def _growth(comparison: Comparison, ratings: Ratings) -> None:
     st.markdown(
-        "Each model is trained on a growing random part of one fold's training ratings, and tested "
-        "on the same held-out ones. A line that is still steep at 100% would gain from more data."
+        "Each model is trained on a growing random part of one fold's training data, and always "
+        "tested on the same. A line that is still steep at 100% would gain from more data."
         + " The settings are not tuned."
         * bool(comparison.protocol.tune)
     )
-    specs = _specs(comparison)
+    specs, protocol = _specs(comparison), _untuned(comparison)
 
     def work(progress: Progress, cluster: str | None) -> Any:
-        return curves.growth(ratings, specs, comparison.protocol, progress, cluster)
+        return curves.growth(ratings, specs, protocol, progress, cluster)
 
-    if found := _study(comparison, ratings, "Measure it", specs, ("growth", *specs), work):
+    seconds = len(curves.SHARES) * sum(seconds_to_fit(spec, ratings) for spec in specs)
+    if found := _study(("growth", ratings.digest, protocol, *specs), work, seconds, "Measure it"):
         for metric in (*DECIDING.values(), "fit_seconds"):
             if metric in comparison.metrics:
                 figure = charts.growth(comparison, found, metric)
                 layout.chart(figure, f"growth-{metric}", "A metric as the training data grows")
 
 
-def tuning(comparison: Comparison, ratings: Ratings) -> None:
+def tuning(comparison: Comparison, ratings: Ratings | None) -> None:
     if comparison.protocol.tune:
         _tuned(comparison)
     else:
         with layout.extra("auto-tune", horizontal=True, vertical_alignment="center"):
-            trials = {"tune": _USUAL_TRIALS}
-            st.button("Auto-tune", icon=":material/auto_fix:", on_click=running.ask, kwargs=trials)
+            trials = [CompareView.tune.to(_USUAL_TRIALS)]
+            st.button("Auto-tune", icon=":material/auto_fix:", on_click=running.ask, args=trials)
             st.markdown(
                 f"Compare again, with {_USUAL_TRIALS} trials for each model inside each training "
                 "fold. Or sweep one setting below.",
                 width="stretch",
             )
-    _sweep(comparison, ratings)
+    if ratings is not None:
+        _sweep(comparison, ratings)
 
 
 def _tuned(comparison: Comparison) -> None:
@@ -128,36 +136,50 @@ def _sweep(comparison: Comparison, ratings: Ratings) -> None:
     if not specs:
         st.info("None of these models has a setting to sweep.")
         return
-    with st.container(horizontal=True):
+    with layout.extra("sweep", horizontal=True):
         labels = {text: spec.label for text, spec in specs.items()}
-        spec = specs[link.choice("Sweep", "swept", labels, width=280)]
-        name = link.choice("Setting", "setting", spec.settings.describe().keys(), width=200)
+        spec = specs[controls.choice("Sweep", CompareView.swept, labels, width=280)]
+        names = {name: name for name in spec.settings.describe()}
+        name = controls.choice("Setting", CompareView.setting, names, width=200)
         usual = ", ".join(map(write, _sweep_values(spec, name, ratings)))
-        typed = st.text_input("Values", usual, key=f"compare-values-{spec}-{name}-{usual}")
-    values = (typed or usual).replace(",", " ").split()
-    varied = [spec.replace(**{name: value}) for value in values]
+        typed = link.value(CompareView.values) or usual
+        st.text_input("Values", **controls.binding(CompareView.values, typed))
+    values, protocol = typed.replace(",", " ").split(), _untuned(comparison)
+    varied = [spec.replace(**{name: value}) for value in values[: curves.MOST_VALUES + 1]]
 
     def work(progress: Progress, cluster: str | None) -> Any:
-        return curves.sweep(ratings, spec, name, values, comparison.protocol, progress, cluster)
+        return curves.sweep(ratings, spec, name, values, protocol, progress, cluster)
 
-    if curve := _study(comparison, ratings, "Sweep", varied, ("sweep", name, *varied), work):
+    key = "sweep", ratings.digest, protocol, name, *varied
+    if curve := _study(key, work, seconds_to_compare(ratings, protocol, varied), "Sweep"):
         _show_curve(comparison, name, curve)
 
 
 def _show_curve(comparison: Comparison, name: str, curve: curves.Curve) -> None:
-    along = Comparison(comparison.protocol, comparison.data, {}, list(curve.values()))
-    metrics = [metric for metric in DECIDING.values() if metric in along.metrics]
-    values = {result: value for value, result in curve.items()}
-    for column, metric in zip(st.columns(len(metrics) or 1), metrics, strict=False):
-        best = along.ranked(metric)[0]
+    along = replace(comparison, results=list(curve.values()))
+    tasks = [task for task, metric in DECIDING.items() if metric in along.metrics]
+    for column, task in zip(st.columns(len(tasks) or 1), tasks, strict=False):
+        metric = DECIDING[task]
         with column:
-            at = md(f"{name}={write(values[best])}")
-            st.markdown(f"{md(along.title(metric))} is best at **{at}**: {best.mean(metric):.4f}.")
+            st.markdown(md(_best_point(comparison, along, name, curve, task)))
             figure = charts.sweep(along, name, curve, metric)
             layout.chart(figure, f"sweep-{metric}", f"The metric at each value of {name}")
     for error in dict.fromkeys(filter(None, (result.error for result in along.results))):
         st.warning(md(error))
     st.caption(
-        "Bars are the standard deviation between folds. The best point is picked on the held-out "
-        "ratings, so it is a little optimistic. Auto-tune's scores are not."
+        "Bars are the standard deviation between folds. "
+        * (along.fold_count > 1)
+        + "A point that is picked here is picked on the held-out data, so its score is a little "
+        "optimistic. Auto-tune's scores are not."
     )
+
+
+def _best_point(
+    comparison: Comparison, along: Comparison, name: str, curve: curves.Curve, task: str
+) -> str:
+    metric, values = DECIDING[task], {result: value for value, result in curve.items()}
+    best, title = along.ranked(metric)[0], along.title(metric)
+    told = any(lead.real for lead in leads_with(along, task, best))
+    if not (told and names_a_winner(comparison, metric)):
+        return f"By {title}, the data cannot tell which {name} is best."
+    return f"{title} is best at {name}={write(values[best])}: {fixed(best.mean(metric), 4)}."

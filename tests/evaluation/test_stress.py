@@ -5,12 +5,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as some
 
 from cfviz import Ratings, Scale, Spec, fit, load_example
+from cfviz.charts import stress as charts
 from cfviz.errors import CfvizError
 from cfviz.evaluation.stress.attacks import PROFILES, Attack
 from cfviz.evaluation.stress.cold_start import ColdStart, Newcomers
 from cfviz.evaluation.stress.experiment import Outcome, stress
 from cfviz.evaluation.stress.long_tail import LongTail
 from cfviz.evaluation.stress.shilling import Shilling, disguise, natural_target
+from cfviz.execution import job_queue
 from cfviz.execution.progress import Cancelled, Progress
 from tests.teaching.waiting import finish
 
@@ -132,6 +134,25 @@ def test_conclusions_follow_the_run():
     )
 
 
+def test_shilling_tells_each_lines_direction_and_when_it_backfires():
+    def said(goal, curves):
+        return Shilling(Attack(FILM, goal)).conclusions(made_up("rating", curves), CLUB)["rating"]
+
+    curves = {KNN: [3, 3, 3.5], SVD: [3, 3, 2.5], POPULAR: [3, 4, 3.001]}
+    assert said("push", curves) == (
+        "The predicted rating rises under User KNN (3.00 to 3.50). The attack backfires under SVD "
+        "(3.00 to 2.50): it falls. It ends where it began under Most popular."
+    )
+    assert "backfires under User KNN (3.00 to 3.50): it rises" in said("bury", curves)
+
+
+@pytest.mark.parametrize("share", [0.0, 0.5, 1.0])
+def test_a_shares_axis_stays_between_none_and_all(share):
+    figure = charts.curves({SVD: np.full(3, share)}, [0, 1, 2], "", "", ".0%", [SVD])
+    low, high = figure.layout.yaxis.range
+    assert -0.05 < low < share < high < 1.05
+
+
 def test_one_failing_model_does_not_stop_the_rest():
     outcome = stress(LongTail(), CLUB, ["svd:learning_rate=50", KNN])
     assert list(outcome.figures) == [KNN]
@@ -181,7 +202,8 @@ def test_the_page_opens_on_a_result(open_page, data, view):
     assert not app.warning
 
 
-def test_slow_work_waits_for_a_click(open_page):
+def test_slow_work_waits_for_a_click(open_page, monkeypatch):
+    monkeypatch.setattr(job_queue, "QUICK_SECONDS", 0)
     app = open_page("stress", data="film-club", tab="long-tail", model="svd:epochs=30")
     assert not app.get("plotly_chart")
     next(button for button in app.button if button.label == "Run the experiment").click().run()
