@@ -6,7 +6,6 @@ from cfviz.teaching.lessons import all_lessons
 from cfviz.ui import layout, link
 from cfviz.ui.cards import link_card
 from cfviz.ui.text import md
-from cfviz.views.base import Link
 from cfviz.views.lessons import LessonsView
 
 link.read(LessonsView())
@@ -20,5 +19,4 @@ for problem in problems:
 
 with st.grid(3, gap="xsmall", min_column_width=280):
     for number, lesson in enumerate(lessons, 1):
-        title, page = md(f"{number}. {lesson.title}"), lesson.steps[0].view.page
-        link_card(str(number), Link.to(page, **lesson.link(1)), title, md(lesson.about))
+        link_card(str(number), lesson.link(1), md(f"{number}. {lesson.title}"), md(lesson.about))

@@ -11,16 +11,20 @@ from cfviz.errors import CfvizError
 from cfviz.io.examples import DEFAULT_EXAMPLE
 from cfviz.paths import APP_ROOT, BUNDLED_DATA
 from cfviz.teaching.placeholders import placeholders_in
-from cfviz.teaching.view import View
+from cfviz.views.base import Link, as_text
 
 FOLDER_VARIABLE = "CFVIZ_LESSONS"
-_RESERVED = ("lesson", "at", "present")  # link parameters that are the visitor's to set
+_RESERVED = ("lesson", "at", "present", "solution")  # link parameters that are the visitor's to set
 
 
 @dataclass(frozen=True)
-class Step:
+class LessonStep:
     text: str  # Markdown, with placeholders
-    view: View
+    link: Link
+
+    @property
+    def data(self) -> str:
+        return self.link.parameters["data"][-1]
 
 
 @dataclass(frozen=True)
@@ -28,11 +32,11 @@ class Lesson:
     key: str
     title: str
     about: str
-    steps: tuple[Step, ...]
+    steps: tuple[LessonStep, ...]
 
-    def link(self, at: int) -> dict[str, object]:
-        """The link parameters that open a step, counted from 1, on its page."""
-        return {**dict(self.steps[at - 1].view.parameters), "lesson": self.key, "at": at}
+    def link(self, at: int) -> Link:
+        """What opens a step, counted from 1."""
+        return self.steps[at - 1].link.changed({"lesson": (self.key,), "at": (str(at),)})
 
 
 def lesson_files() -> dict[str, Path]:
@@ -78,28 +82,30 @@ def _lesson(key: str, written: dict[str, Any]) -> Lesson:
         raise CfvizError("It needs one [[steps]] table or more.")
     if unknown := written.keys() - {"title", "about", "steps"}:
         raise CfvizError(f'"{min(unknown)}" belongs in a [[steps]] table, if anywhere.')
-    steps: list[Step] = []
+    steps: list[LessonStep] = []
     for at, table in enumerate(tables, 1):
         try:
-            steps.append(_step(dict(table), steps[-1].view if steps else None))
+            steps.append(_step(dict(table), steps[-1] if steps else None))
         except CfvizError as error:
             raise CfvizError(f"Step {at}: {error}") from error
     return Lesson(key, title, about, tuple(steps))
 
 
-def _step(table: dict[str, Any], before: View | None) -> Step:
+def _step(table: dict[str, Any], before: LessonStep | None) -> LessonStep:
     """A step that names a page keeps only the data of the one before; any other changes it."""
     text, page = table.pop("text", None), table.pop("page", None)
     if not isinstance(text, str):
         raise CfvizError('It needs text = "...".')
     placeholders_in(text)
-    if page is not None or before is None:
+    if page is None and before is not None:
+        link = before.link
+    else:
         pages = sorted(script.stem for script in (APP_ROOT / "pages").glob("*.py"))
         if page not in pages:
             raise CfvizError(f"Its page must be one of {', '.join(pages)}.")
-        before = View(page, (("data", before.all("data") if before else (DEFAULT_EXAMPLE,)),))
+        link = Link(page).on(before.data if before else DEFAULT_EXAMPLE)
     changes = {name: _values(name, value) for name, value in table.items()}
-    return Step(" ".join(text.split()), before.changed(changes))
+    return LessonStep(" ".join(text.split()), link.changed(changes))
 
 
 def _values(name: str, given: object) -> tuple[str, ...]:
@@ -108,4 +114,4 @@ def _values(name: str, given: object) -> tuple[str, ...]:
         raise CfvizError(f"A step cannot set {name}.")
     if not values or not all(isinstance(value, str | int | float) for value in values):
         raise CfvizError(f"{name} must be text, a number or a list of them.")
-    return tuple(str(int(value) if isinstance(value, bool) else value) for value in values)
+    return tuple(map(as_text, values))

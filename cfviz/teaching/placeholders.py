@@ -7,9 +7,11 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from cfviz.errors import CfvizError
+from cfviz.numbers import rounded
 from cfviz.ratings import Ratings
 from cfviz.teaching.quantities import QUANTITIES, Share, Value
-from cfviz.teaching.view import View
+from cfviz.teaching.subject import Subject
+from cfviz.views.base import Link
 
 _PLACEHOLDER = re.compile(r"\{\{(.*?)\}\}", re.DOTALL)
 
@@ -26,12 +28,11 @@ def placeholders_in(text: str) -> list[Placeholder]:
     return [_parse(inside) for inside in _PLACEHOLDER.findall(text)]
 
 
-def fill(text: str, view: View, ratings: Ratings, escape: Callable[[str], str] = str) -> str:
+def fill(text: str, link: Link, ratings: Ratings, escape: Callable[[str], str] = str) -> str:
     """The text with each placeholder worked out. Names from the data pass through `escape`.
 
     >>> from cfviz import load_example
-    >>> view = View("data")
-    >>> fill("{{density}} is rated; Bob gave {{rating user=Bob item=Item1}}.", view,
+    >>> fill("{{density}} is rated; Bob gave {{rating user=Bob item=Item1}}.", Link("data"),
     ...      load_example("five-friends"))
     '60% is rated; Bob gave 4.'
     """
@@ -39,7 +40,7 @@ def fill(text: str, view: View, ratings: Ratings, escape: Callable[[str], str] =
     def worked_out(found: re.Match[str]) -> str:
         asked = _parse(found[1])
         try:
-            value = QUANTITIES[asked.quantity](ratings, view.changed(asked.changes))
+            value = QUANTITIES[asked.quantity](Subject(ratings, link, asked.changes))
         except CfvizError as error:
             raise CfvizError(f"{found[0]} cannot be worked out. {error}") from error
         return escape(value) if isinstance(value, str) else _written(value, asked.digits)
@@ -74,4 +75,4 @@ def _written(value: Value, digits: int | None) -> str:
         return f"{number:.{digits or 0}%}"
     if digits is None:
         digits = 0 if round(number, 9).is_integer() else 2
-    return f"{number:z,.{digits}f}".replace("-", "−")
+    return f"{rounded(number, digits):z,.{digits}f}".replace("-", "−")

@@ -1,26 +1,24 @@
-"""What a lesson's placeholders can name. Each is computed from the data and a view."""
+"""What a lesson's placeholders can name. Each comes from the view of the page that shows it."""
 
 import math
 from collections.abc import Callable
-from dataclasses import fields
-from functools import lru_cache
-from typing import Any
 
+from cfviz import cache
 from cfviz.errors import CfvizError
-from cfviz.evaluation.comparison import DEFAULT_MODELS, compare, with_baselines
 from cfviz.evaluation.metrics import METRICS
-from cfviz.evaluation.protocol import Protocol
-from cfviz.evaluation.results import Comparison
 from cfviz.evaluation.stress.long_tail import head_share, head_size, popularity
-from cfviz.factorization import training
-from cfviz.models import Explanation, Spec, fit
-from cfviz.models.knn import KNN
+from cfviz.factorization.training import Run
+from cfviz.models import Explanation, Model
+from cfviz.models.candidates import KNNExplanation
 from cfviz.models.settings import write
-from cfviz.ratings import Axis, Ratings
-from cfviz.similarity import Similarity
-from cfviz.similarity.parts import textbook_measure
-from cfviz.teaching.view import View
-from cfviz.walkthrough.case import Case
+from cfviz.numbers import Figures
+from cfviz.ratings import Axis
+from cfviz.teaching.subject import Subject
+from cfviz.views.compare import CompareView
+from cfviz.views.factors import FactorsView
+from cfviz.views.recommend import RecommendView
+from cfviz.views.similarity import SimilarityView
+from cfviz.views.walkthrough import WalkthroughView
 from cfviz.words import listed
 
 
@@ -29,154 +27,135 @@ class Share(float):
 
 
 Value = float | str
-Quantity = Callable[[Ratings, View], Value]
+Quantity = Callable[[Subject], Value]
 
 
 # The data
 
 
-def _rating(ratings: Ratings, view: View) -> float:
-    rating = ratings.rating(view.get("user"), view.get("item"))
+def _rating(about: Subject) -> float:
+    rating = about.ratings.rating(about.text("user"), about.text("item"))
     return math.nan if rating is None else rating
 
 
 def _mean(axis: Axis) -> Quantity:
-    return lambda ratings, view: ratings.means(axis)[ratings.index(axis, view.get(axis))]
+    return lambda about: about.ratings.means(axis)[about.ratings.index(axis, about.text(axis))]
 
 
 # A pair on the Similarity page
 
 
-def _similarity(ratings: Ratings, view: View) -> Similarity:
-    if (axis := view.get("axis", "user")) not in ("user", "item"):
-        raise CfvizError(f'axis must be user or item, not "{axis}".')
-    measure = view.get("measure", textbook_measure(ratings))
-    return Similarity(
-        ratings, "user" if axis == "user" else "item", measure, view.number("beta", 0)
-    )
-
-
-def _overlap(ratings: Ratings, view: View) -> float:
-    similarity = _similarity(ratings, view)
-    a, b = (ratings.index(similarity.axis, view.get(name)) for name in "ab")
-    return similarity.table([a], [b]).overlap.item()
-
-
-def _nearest(ratings: Ratings, view: View) -> Value:
-    similarity = _similarity(ratings, view)
-    found = similarity.nearest([ratings.index(similarity.axis, view.get("a"))], 1).indices.item()
-    return ratings.names(similarity.axis)[found] if found >= 0 else math.nan
+def _nearest(about: Subject) -> Value:
+    view = about.view(SimilarityView)
+    found = view.similarity().nearest([view.a], 1).indices.item()
+    return about.ratings.names(view.axis)[found] if found >= 0 else math.nan
 
 
 # One model
 
 
-def _spec(ratings: Ratings, view: View) -> Spec:
-    """The model as its page fits it, with any of its settings that the placeholder changes."""
-    spec = Spec.parse(view.get("model"))
-    return spec.replace(**{name: view.get(name) for name in vars(spec.settings) if view.all(name)})
+def _fitted(about: Subject) -> Model:
+    if about.link.page == FactorsView.page:
+        return about.view(FactorsView, model=about.spec).fitted()
+    if about.link.page == RecommendView.page:
+        return about.view(RecommendView).serving(about.spec)
+    return cache.fitted(about.spec, about.ratings)
 
 
-def _setting(ratings: Ratings, view: View) -> str:
-    settings = vars(_spec(ratings, view).build().settings_for(ratings))
-    return write(settings[view.one_of("name", settings)])
+def _setting(about: Subject) -> str:
+    settings = vars(_fitted(about).settings)
+    return write(settings[about.one_of("name", settings)])
 
 
-def _case(ratings: Ratings, view: View) -> Case:
-    if view.all("set"):
-        raise CfvizError("Ratings that are changed with set are not taken into account here.")
-    cell = view.get("user"), view.get("item")
-    return Case.of(ratings, _spec(ratings, view), *cell, view.all("off"))
+def _explanation(about: Subject) -> Explanation:
+    if about.spec.model.walkthrough and about.link.page != RecommendView.page:
+        return about.view(WalkthroughView, model=about.spec).case.explanation
+    model = _fitted(about)
+    is_newcomers = model.train.n_users > about.ratings.n_users
+    user = model.train.user_labels[-1] if is_newcomers else about.text("user")
+    return model.explain(user, about.text("item"))
 
 
-def _explanation(ratings: Ratings, view: View) -> Explanation:
-    if issubclass((spec := _spec(ratings, view)).model, KNN):
-        return _case(ratings, view).explanation
-    return fit(spec, ratings).explain(view.get("user"), view.get("item"))
-
-
-def _prediction(ratings: Ratings, view: View) -> float:
-    explanation = _explanation(ratings, view)
+def _prediction(about: Subject) -> float:
+    explanation = _explanation(about)
     return explanation.score if explanation.prediction is None else explanation.prediction
 
 
-def _term(ratings: Ratings, view: View) -> float:
-    terms = {term.label: term.value for term in _explanation(ratings, view).terms}
-    return terms[view.one_of("name", terms)]
+def _term(about: Subject) -> float:
+    terms = {term.label: term.value for term in _explanation(about).terms}
+    return terms[about.one_of("name", terms)]
+
+
+def _interval(about: Subject) -> str:
+    if (interval := _explanation(about).interval) is None:
+        raise CfvizError(f"{about.spec.model.title} does not say how sure it is.")
+    return Figures.of(about.ratings).between(*interval)
+
+
+def _with_neighbors(about: Subject) -> KNNExplanation:
+    if not isinstance(explanation := _explanation(about), KNNExplanation):
+        raise CfvizError(f"{about.spec.model.title} has no neighbors.")
+    return explanation
 
 
 def _of_neighbor(column: str) -> Quantity:
-    def read(ratings: Ratings, view: View) -> float:
-        values = _case(ratings, view).explanation.candidates.set_index("id")[column]
-        return values[view.one_of("neighbor", values.index)]
+    def read(about: Subject) -> float:
+        values = _with_neighbors(about).candidates.set_index("id")[column]
+        return values[about.one_of("neighbor", values.index)]
 
     return read
 
 
-def _training(ratings: Ratings, view: View) -> training.Run:
-    if not (spec := _spec(ratings, view)).model.trains_in_epochs:
-        raise CfvizError(f"{spec.model.title} is not trained in epochs.")
-    return training.watch(spec, ratings)
+def _training(about: Subject) -> Run:
+    return about.view(FactorsView, model=about.spec).run()
 
 
 # The Compare page
 
 
-@lru_cache(maxsize=4)  # a lesson draws many numbers from one comparison
-def _compared(ratings: Ratings, models: tuple[Spec, ...], protocol: Protocol) -> Comparison:
-    return compare(ratings, models, **vars(protocol))
-
-
-def _comparison(ratings: Ratings, view: View) -> Comparison:
-    given = {field.name: field.default for field in fields(Protocol) if view.all(field.name)}
-    read: dict[str, Any] = {
-        n: view.get(n) if isinstance(d, str) else view.number(n) for n, d in given.items()
-    }
-    models = with_baselines(view.all("model") or DEFAULT_MODELS, ratings)
-    return _compared(ratings, tuple(models), Protocol(**read))
-
-
-def _score(ratings: Ratings, view: View) -> float:
-    comparison, metric = _comparison(ratings, view), view.one_of("metric", METRICS)
+def _score(about: Subject) -> float:
+    comparison, metric = about.view(CompareView).comparison, about.one_of("metric", METRICS)
     results = {one.name: one for one in reversed(comparison.results)}
     results |= {one.spec: one for one in comparison.results}
-    score = results[view.one_of("of", results)].mean(metric)
+    score = results[about.one_of("of", results)].mean(metric)
     return Share(score) if METRICS[metric].format.endswith("%") else score
 
 
-def _leader(ratings: Ratings, view: View) -> Value:
-    ranked = _comparison(ratings, view).ranked(view.one_of("metric", METRICS))
+def _leader(about: Subject) -> Value:
+    ranked = about.view(CompareView).comparison.ranked(about.one_of("metric", METRICS))
     return ranked[0].label if ranked else math.nan
 
 
 QUANTITIES: dict[str, Quantity] = {
-    "users": lambda ratings, view: ratings.n_users,
-    "items": lambda ratings, view: ratings.n_items,
-    "ratings": lambda ratings, view: len(ratings),
-    "cells": lambda ratings, view: ratings.n_users * ratings.n_items,
-    "density": lambda ratings, view: Share(ratings.density),
-    "user_pairs": lambda ratings, view: math.comb(ratings.n_users, 2),
-    "item_pairs": lambda ratings, view: math.comb(ratings.n_items, 2),
-    "head_items": lambda ratings, view: head_size(len(ratings.popular_items)),
-    "head_share": lambda ratings, view: Share(head_share(popularity(ratings))),
+    "users": lambda about: about.ratings.n_users,
+    "items": lambda about: about.ratings.n_items,
+    "ratings": lambda about: len(about.ratings),
+    "cells": lambda about: about.ratings.n_users * about.ratings.n_items,
+    "density": lambda about: Share(about.ratings.density),
+    "user_pairs": lambda about: math.comb(about.ratings.n_users, 2),
+    "item_pairs": lambda about: math.comb(about.ratings.n_items, 2),
+    "head_items": lambda about: head_size(len(about.ratings.popular_items)),
+    "head_share": lambda about: Share(head_share(popularity(about.ratings))),
     "rating": _rating,
     "user_mean": _mean("user"),
     "item_mean": _mean("item"),
-    "similarity": lambda r, view: _similarity(r, view).between(view.get("a"), view.get("b")),
-    "overlap": _overlap,
+    "similarity": lambda about: about.view(SimilarityView).pair.similarity,
+    "overlap": lambda about: about.view(SimilarityView).pair.overlap,
     "nearest": _nearest,
-    "beta": lambda ratings, view: view.number("beta", 0),
+    "beta": lambda about: about.view(SimilarityView).beta,
     "setting": _setting,
     "prediction": _prediction,
-    "unclipped": lambda ratings, view: _explanation(ratings, view).score,
+    "unclipped": lambda about: _explanation(about).score,
     "term": _term,
-    "candidates": lambda r, view: listed(_case(r, view).explanation.candidates["name"]),
-    "neighbors": lambda r, view: listed(_case(r, view).explanation.neighbors["name"]),
+    "interval": _interval,
+    "interval_width": lambda about: about.view(RecommendView).doubt(about.spec),
+    "candidates": lambda about: listed(_with_neighbors(about).candidates["name"]),
+    "neighbors": lambda about: listed(_with_neighbors(about).neighbors["name"]),
     "neighbor_similarity": _of_neighbor("similarity"),
     "neighbor_deviation": _of_neighbor("deviation"),
-    "neighbor_weight": lambda ratings, view: Share(_of_neighbor("weight")(ratings, view)),
-    "training_error": lambda ratings, view: _training(ratings, view).training[-1],
-    "held_out_error": lambda ratings, view: _training(ratings, view).held_out[-1],
+    "neighbor_weight": lambda about: Share(_of_neighbor("weight")(about)),
+    "training_error": lambda about: _training(about).training[-1],
+    "held_out_error": lambda about: _training(about).held_out[-1],
     "score": _score,
     "leader": _leader,
 }

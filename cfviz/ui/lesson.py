@@ -8,24 +8,31 @@ import streamlit as st
 from cfviz import cache
 from cfviz.errors import CfvizError
 from cfviz.ratings import Ratings
-from cfviz.teaching.lessons import Lesson, Step, load_lesson
+from cfviz.teaching.lessons import Lesson, LessonStep, load_lesson
 from cfviz.teaching.placeholders import fill
-from cfviz.ui import data, link
+from cfviz.ui import controls, data, link
 from cfviz.ui.text import md
+from cfviz.views.base import view_of
+from cfviz.views.frame import Frame
 
 
 def linked() -> Lesson | None:
-    lesson = link.parsed("lesson", load_lesson, None)
-    if lesson is None:
-        link.put(at=None)
-    return lesson
+    """The lesson that the link names. If there is none such, the detour ends with a message."""
+    try:
+        return load_lesson(link.frame().lesson)
+    except CfvizError as problem:
+        link.problems().append(f"The link's lesson was left out. {problem}")
+        link.end_detour()
+        return None
 
 
 def banner(lesson: Lesson) -> None:
-    if not link.get("at"):
+    at, steps = link.frame().at, len(lesson.steps)
+    if not at:
         _open_step(lesson, 1)
-    at = link.parsed("at", link.one_of(range(1, len(lesson.steps) + 1)), 1)
-    link.put(at=at)
+    if at > steps:
+        link.problems().append(f"The link's step was left out. This lesson ends at step {steps}.")
+        link.change(Frame.at.to(at := steps))
     with st.container(key="banner", gap="xxsmall"):
         _title_row(lesson, at)
         with st.container(key="lesson-words", horizontal=True, vertical_alignment="center"):
@@ -34,57 +41,48 @@ def banner(lesson: Lesson) -> None:
 
 
 def _title_row(lesson: Lesson, at: int) -> None:
-    view = lesson.steps[at - 1].view
-    as_pinned = all(tuple(link.get_all(name)) == values for name, values in view.parameters)
+    small: dict[str, Any] = {"type": "tertiary", "size": "small"}
     with st.container(key="lesson-title", horizontal=True, vertical_alignment="center"):
         st.title(f"{md(lesson.title)} · {at} of {len(lesson.steps)}", anchor=False, width="content")
-        link.toggle("Controls", "controls")
-        small: dict[str, Any] = {"type": "tertiary", "size": "small"}
-        st.button("Leave", "lesson-leave", icon=":material/close:", on_click=_leave, **small)
-        if link.page() != view.page or not as_pinned:
-            restore = partial(_open_step, lesson, at)
-            st.button(
-                "Restore the view",
-                "lesson-restore",
-                icon=":material/replay:",
-                on_click=restore,
-                **small,
-            )
+        controls.toggle("Controls", Frame.controls)
+        st.button(
+            "Leave", "lesson-leave", icon=":material/close:", on_click=link.end_detour, **small
+        )
+        if not _is_showing(lesson.steps[at - 1]):
+            restore, icon = partial(_open_step, lesson, at), ":material/replay:"
+            st.button("Restore the view", "lesson-restore", icon=icon, on_click=restore, **small)
 
 
-def _words(step: Step) -> str:
-    if link.page() != step.view.page:
+def _is_showing(step: LessonStep) -> bool:
+    ratings = data.current()
+    pinned, shown = (view_of(one, ratings).link for one in (step.link, link.here()))
+    same_view = (pinned.page, pinned.parameters) == (shown.page, shown.parameters)
+    return same_view and link.frame().data == step.data
+
+
+def _words(step: LessonStep) -> str:
+    if link.page() != step.link.page:
         return "This step is about another page. Restore the view to go on."
     try:
-        return _filled(step, data.store().open(step.view.get("data")).ratings)
+        return _filled(step, data.store().open(step.data).ratings)
     except CfvizError as problem:
         return f":red[This step's text cannot be shown.] {md(problem)}"
 
 
 @cache.shared
-def _filled(step: Step, ratings: Ratings) -> str:
-    return fill(step.text, step.view, ratings, md)
+def _filled(step: LessonStep, ratings: Ratings) -> str:
+    return fill(step.text, step.link, ratings, md)
 
 
 def _back_and_next(lesson: Lesson, at: int) -> None:
+    back, onward = (partial(_open_step, lesson, at + by) for by in (-1, 1))
+    last, finish = at == len(lesson.steps), partial(link.return_to, "lessons")
     with st.container(horizontal=True, width="content", gap="xsmall"):
-        back = partial(_open_step, lesson, at - 1)
         st.button("Back", "lesson-back", on_click=back, disabled=at == 1)
-        last = at == len(lesson.steps)
-        label, onward = (
-            ("Finish", _finish) if last else ("Next", partial(_open_step, lesson, at + 1))
-        )
-        st.button(label, "lesson-next", on_click=onward, type="primary")
+        label = "Finish" if last else "Next"
+        st.button(label, "lesson-next", on_click=finish if last else onward, type="primary")
 
 
 def _open_step(lesson: Lesson, at: int) -> None:
-    link.put(controls=None)
-    link.go(lesson.steps[at - 1].view.page, **lesson.link(at))
-
-
-def _leave() -> None:
-    link.end_detour()
-
-
-def _finish() -> None:
-    link.return_to("lessons")
+    link.change(Frame.controls.to(None))
+    link.visit(lesson.link(at))

@@ -83,7 +83,7 @@ def begin(page: str) -> None:
     state, address = _state(), {name: tuple(texts) for name, texts in _in_address().items()}
     if moved := page != state.page:
         state.leave_page()
-    state.page, state.view = page, None
+    state.page = page  # its view stays, for a click that comes before the page has read it again
     state.arrived_with, state.problems = {}, []
     # On any other run the address may lag behind quick clicks, so it is not trusted.
     if internals.went_back() or (moved and address):
@@ -118,11 +118,16 @@ def publish() -> None:
         st.query_params.from_dict(now)
 
 
-def address() -> dict[str, list[str]]:
-    """The parameters that open what is on screen."""
+def here() -> Link:
+    """This page's view, also before the page has read it."""
     state = _state()
     unread = Link(state.page, tuple(state.place.views.get(state.page, {}).items()))
-    return state.address(state.view.link if state.view else unread, shows_data())
+    return state.view.link if state.view else unread
+
+
+def address() -> dict[str, list[str]]:
+    """The parameters that open what is on screen."""
+    return _state().address(here(), shows_data())
 
 
 def page() -> str:

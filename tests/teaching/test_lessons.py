@@ -12,7 +12,7 @@ from cfviz.paths import APP_ROOT
 from cfviz.teaching.lessons import FOLDER_VARIABLE, all_lessons, load_lesson
 from cfviz.teaching.placeholders import fill
 from cfviz.teaching.quantities import QUANTITIES
-from cfviz.teaching.view import View
+from cfviz.views.base import Link
 from tests.teaching.waiting import finish
 
 LESSONS, PROBLEMS = all_lessons()
@@ -40,7 +40,7 @@ text = "{{ratings}} ratings."
 
 def words(key, at, text=None):
     step = load_lesson(key).steps[at - 1]
-    return fill(text or step.text, step.view, load_example(step.view.get("data")))
+    return fill(text or step.text, step.link, load_example(step.data))
 
 
 def number(key, at, placeholder):
@@ -65,7 +65,7 @@ def test_every_bundled_lesson_can_be_read():
 @pytest.mark.parametrize(("lesson", "at"), STEPS, ids=[f"{one.key}-{at}" for one, at in STEPS])
 def test_every_step_opens_on_its_view(open_page, lesson, at):
     step = lesson.steps[at - 1]
-    app = finish(open_page(step.view.page, **lesson.link(at)))
+    app = finish(open_page(step.link.page, **lesson.link(at).parameters))
     assert not [alert.value for alert in (*app.warning, *app.error)]
     assert words(lesson.key, at) in shown(app)
     assert "undefined" not in words(lesson.key, at) or "flat rater" in step.text
@@ -140,9 +140,32 @@ def test_what_the_lessons_claim_of_the_stress_lab_holds():
 
 def test_a_score_is_that_of_the_steps_protocol():
     club = load_example("film-club")
-    view = View("compare", (("model", ("svd",)), ("split", ("holdout",)), ("seed", ("3",))))
+    view = Link.to("compare", model="svd", split="holdout", seed=3)
     expected = compare(club, ["svd"], split="holdout", seed=3)["svd"].mean("mae")
     assert fill("{{score of=svd metric=mae digits=5}}", view, club) == f"{expected:.5f}"
+
+
+@pytest.mark.parametrize(
+    "view",
+    [
+        {"data": "harsh-rater", "model": "item-knn:k=2", "user": "User3", "item": "Item1"},
+        {"data": "harsh-rater", "model": "user-knn:k=2", "off": "User1"},
+        {"data": "harsh-rater", "set": '["User1", "Item1", 2]'},
+        {"data": "film-club"},
+    ],
+)
+def test_a_prediction_is_the_pages_own(open_page, view):
+    said = fill(
+        "{{prediction digits=2}}", Link.to("walkthrough", **view), load_example(view["data"])
+    )
+    page = open_page("walkthrough", **view, step="all")
+    sheets = re.sub("<[^>]*>", "", "".join(one.proto.body for one in page.get("html")))
+    assert re.search(rf" on [^.]* is {said}\b", sheets)
+
+
+def test_a_change_counts_on_a_tab_that_has_no_control_for_it():
+    pair, ratings = Link.to("similarity", a="User3", b="User1"), load_example("harsh-rater")
+    assert fill("{{similarity}}, {{similarity beta=8}}", pair, ratings) == "0.89, 0.45"
 
 
 def test_a_teacher_adds_a_lesson_with_one_file(write, open_page):
@@ -152,7 +175,7 @@ def test_a_teacher_adds_a_lesson_with_one_file(write, open_page):
         "And these 0.7071.",
         "24 ratings.",
     ]
-    assert load_lesson("mine").link(3) == {"data": ("one-gap",), "lesson": "mine", "at": 3}
+    assert load_lesson("mine").link(3) == Link.to("data", data="one-gap", lesson="mine", at=3)
     assert "Mine" in open_page("lessons").page_link[-1].value
 
 
@@ -185,16 +208,16 @@ def test_a_broken_file_names_its_fault_and_spares_the_rest(write, old, new, caus
 @pytest.mark.parametrize("quantity", QUANTITIES)
 def test_a_quantity_that_lacks_or_misreads_a_parameter_is_refused(quantity):
     nonsense = ("model", "user", "item", "a", "b", "axis", "beta", "name", "of", "metric")
-    for view in (View("data"), View("data", tuple((name, ("?",)) for name in nonsense))):
+    for view in (Link("data"), Link("data", tuple((name, ("?",)) for name in nonsense))):
         try:
-            assert fill(f"{{{{{quantity}}}}}", view, load_example("five-friends"))[0].isdigit()
+            assert fill(f"{{{{{quantity}}}}}", view, load_example("five-friends"))[0].isalnum()
         except CfvizError as refusal:
             assert str(refusal).startswith(f"{{{{{quantity}}}}} cannot be worked out.")
 
 
 def test_a_number_that_fails_leaves_the_page_and_the_buttons(write, open_page):
     write(MINE.replace("{{ratings}}", "{{user_mean user=Zed}}"))
-    app = open_page("data", **load_lesson("mine").link(3))
+    app = open_page("data", **load_lesson("mine").link(3).parameters)
     assert "There is no user" in shown(app) and "One gap" in shown(app)
     assert app.button(key="lesson-next").label == "Finish"
 
