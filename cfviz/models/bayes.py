@@ -113,22 +113,31 @@ class Bayes(FactorModel[BayesSettings]):
     def _take_rows(
         self, users: Draw, items: Draw, seen_users: np.ndarray, seen_items: np.ndarray, genres: Any
     ) -> None:
-        """Put the rows at our indices. Those with no rating get their prior means."""
+        """Put the rows at our indices. Those with no rating get their prior means.
+
+        The average user and item are taken out, so that a bias means what it says. No score
+        changes, since the biases and the mean take up the difference.
+        """
         p = np.tile(users.effects[0].astype(float), (self.train.n_users, 1))
         q = genres @ items.effects[1 + len(seen_users) :] + items.effects[0]
         p[seen_users], q[seen_items] = users.rows, items.rows
-        self.mean, self.user_bias, self.item_bias = 0.0, p[:, 0].copy(), q[:, 0].copy()
-        self.user_factors, self.item_factors = p[:, 1:].copy(), q[:, 1:].copy()
+        user, item = users.average, items.average
+        self.mean = float(user[0] + item[0] + user[1:] @ item[1:])
+        self.user_factors, self.item_factors = p[:, 1:] - user[1:], q[:, 1:] - item[1:]
+        self.user_bias = p[:, 0] - user[0] + self.user_factors @ item[1:]
+        self.item_bias = q[:, 0] - item[0] + self.item_factors @ user[1:]
 
     def _take_doubts(self, users: Draw, items: Draw, rated: Ratings) -> None:
-        effects = np.zeros((self.train.n_items, users.effects.shape[1]))
-        effects[self.train.first_seen("item")] = users.effects[1:]
-        self._prior = _Prior(users.effects[0].astype(float), effects, np.diag(users.variances))
+        move = np.eye(len(users.variances))  # what `_take_rows` does to a user's row
+        move[1:, 0] = items.average[1:]
+        effects = np.zeros((self.train.n_items, len(move)))
+        effects[self.train.first_seen("item")] = users.effects[1:] @ move
+        center = (users.effects[0] - users.average) @ move
+        self._prior = _Prior(center, effects, move.T * users.variances @ move)
         self._doubts = {
             "user": self._doubt("user", users, items.rows, rated.counts("item")),
             "item": self._doubt("item", items, users.rows, rated.counts("user")),
         }
-        self._center(users.rows.mean(axis=0, dtype=float), items.rows.mean(axis=0, dtype=float))
         self._calibrate()
 
     def _doubt(self, axis: Axis, own: Draw, others: np.ndarray, counts: np.ndarray) -> _Doubt:
@@ -136,20 +145,6 @@ class Bayes(FactorModel[BayesSettings]):
         noisiness[self.train.first_seen(axis)] = own.noisiness
         scaled = _with_ones(others[:, 1:]) * np.sqrt(own.variances)
         return _Doubt(noisiness, np.linalg.eigvalsh(scaled.T * (counts / counts.sum()) @ scaled))
-
-    def _center(self, user: np.ndarray, item: np.ndarray) -> None:
-        """Take the average user and item out of the rows, so that a bias means what it says.
-
-        No score changes, since the biases and the mean take up the difference.
-        """
-        self.mean = float(user[0] + item[0] + user[1:] @ item[1:])
-        self.user_factors -= user[1:]
-        self.item_factors -= item[1:]
-        self.user_bias += self.user_factors @ item[1:] - user[0]
-        self.item_bias += self.item_factors @ user[1:] - item[0]
-        move, (center, effects, covariance) = np.eye(len(user)), self._prior
-        move[1:, 0] = item[1:]
-        self._prior = _Prior((center - user) @ move, effects @ move, move.T @ covariance @ move)
 
     def _variances(self, users: np.ndarray, items: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Of these ratings, broadcast: their noise, and the doubt about their scores."""

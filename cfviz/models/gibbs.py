@@ -28,6 +28,10 @@ class Draw(NamedTuple):
     variances: np.ndarray  # of each column of the rows, around their prior means
     noisiness: np.ndarray  # how much each one multiplies the variance of its ratings
 
+    @property
+    def average(self) -> np.ndarray:
+        return self.rows.mean(axis=0, dtype=float)
+
     def toward(self, other: "Draw", share: float) -> "Draw":
         return Draw(*(old + share * (new - old) for old, new in zip(self, other, strict=True)))
 
