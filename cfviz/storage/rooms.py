@@ -195,7 +195,8 @@ def _update(database: sqlite3.Connection, code: str, people: Sequence[Participan
 
 
 def _participant(fields: dict[str, Any]) -> Participant:
-    return Participant(**fields | {"taps": [Tap(*tap) for tap in fields["taps"]]})
+    fields["taps"] = [Tap(*tap) for tap in fields["taps"]]
+    return Participant(**fields)
 
 
 def _written(value: Room | Participant) -> str:
