@@ -3,6 +3,7 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
+from cfviz.room.routes import routes
 from cfviz.ui import shell
 from cfviz.ui.owner import OwnerCookie
 
@@ -22,6 +23,7 @@ PAGES = {
     "Teach and learn": [
         ("lessons", "Lessons", "school"),
         ("practice", "Practice", "edit_note"),
+        ("room", "Room", "qr_code_2"),
     ],
 }
 
@@ -33,6 +35,7 @@ def main() -> None:
 # With a callable, Streamlit does not discover pages/ by itself, which would skip the shell.
 app = st.App(
     main,
+    routes=routes(st.get_option("server.baseUrlPath")),
     middleware=[Middleware(OwnerCookie)],
     lifespan=shell.lifespan,
     on_script_error=shell.show_error,

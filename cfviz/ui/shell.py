@@ -16,6 +16,7 @@ import streamlit as st
 from cfviz import warm_up
 from cfviz.errors import CfvizError
 from cfviz.ui import controls, data, descriptors, layout, link, sharing, waiting
+from cfviz.ui.room_page import news
 from cfviz.ui.text import md
 from cfviz.views.frame import Frame
 
@@ -69,9 +70,11 @@ def run(groups: Mapping[str, Sequence[PageEntry]]) -> None:
     try:
         with notices:
             data.open_linked()
+            news.catch_up()
         with st.sidebar:
             data.sidebar()
         with st.container(key="presentation-switch", gap=None):
+            news.offer()
             controls.toggle("Present", Frame.present)
             st.html(
                 f"<script>{''.join(map(_asset, _SCRIPTS))}</script>", unsafe_allow_javascript=True
