@@ -14,6 +14,7 @@ from cfviz.ratings import Ratings
 
 HELD_OUT = 0.2
 SNAPSHOTS = 40  # with the corner's size, this bounds the memory of a run
+_CLEARLY = 1.07  # a held-out error that is less far above another may be so by chance
 SAMPLE = 20_000  # ratings, or pairs, behind each point of a curve
 
 
@@ -38,8 +39,11 @@ class Run:
     @property
     def overfits(self) -> bool:
         """Whether the held-out error has risen from its lowest while the training error fell."""
-        rose = self.held_out[-1] > 1.02 * self.held_out[self.best]
-        return bool(rose and self.training[-1] < self.training[self.best])
+        return self.overfits_beside(self.training[self.best], self.held_out[self.best])
+
+    def overfits_beside(self, training: float, held_out: float) -> bool:
+        """Whether it ends below this error in training, and clearly above that one held out."""
+        return bool(self.training[-1] < training and self.held_out[-1] > _CLEARLY * held_out)
 
 
 def hold_out(ratings: Ratings, seed: int = 0) -> tuple[Ratings, Ratings]:

@@ -62,6 +62,9 @@ class ALS(FactorModel[ALSSettings]):
     def update_rule(self) -> UpdateRule:
         return "solve"
 
+    def overfitting(self, ratings: Ratings) -> dict[str, float]:
+        return {"factors": 64, "epochs": 20, "regularization": 0.1, "confidence": 10}
+
     def _fit_cost(self, ratings: Ratings) -> float:
         settings = self.settings_for(ratings)
         solves = (ratings.n_users + ratings.n_items) * (1000 + 2 * settings.factors**2)

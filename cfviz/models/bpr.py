@@ -75,6 +75,9 @@ class BPR(FactorModel[BPRSettings]):
         # An epoch takes one step per like, and the factors need some thousands of steps.
         return {"epochs": min(max(30_000 // max(len(self.likes(ratings)), 1), 30), 300)}
 
+    def overfitting(self, ratings: Ratings) -> dict[str, float]:
+        return {"factors": 40, "epochs": 150, "learning_rate": 0.1, "regularization": 0}
+
     def likes(self, ratings: Ratings) -> Ratings:
         return ratings.take(ratings.liked()) if self.settings.liked_only else ratings
 

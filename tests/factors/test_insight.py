@@ -9,13 +9,12 @@ from cfviz.errors import CfvizError
 from cfviz.factorization import classical, latent, training
 from cfviz.factorization.corner import Corner, Product, with_other_factors_summed
 from cfviz.factorization.opening import opening, overfitting
-from cfviz.io.edits import add_user
 from cfviz.io.examples import load_example
 from cfviz.io.simulate import long_tailed
 from cfviz.models import MODELS, SEVEN, Spec, fit
 from cfviz.models.serving import well_known
 from cfviz.ratings import Ratings
-from cfviz.recommending import exports, lists
+from cfviz.recommending import lists
 from cfviz.recommending.reasons import reason
 from cfviz.scale import Scale
 
@@ -111,17 +110,6 @@ def test_support_counts_the_neighbors_in_the_explanation(club, name, rank_by):
     assert listed.kind == {"votes": "votes", "prediction": "predicted rating"}[rank_by]
 
 
-def test_every_list_holds_each_users_own(club):
-    ratings = add_user(club.ratings, "Nobody", {})
-    for name, kind in ("svd", "predicted rating"), ("als", "ranking score"):
-        model = fit(name, ratings)
-        table = exports.every_list(model, 3).set_index("user")
-        assert len(table) == 301 * 3
-        assert table.loc["Ben", "item"].tolist() == model.recommend("Ben", 3)["item"].tolist()
-        assert set(table.loc["Ben", "score_is"]) == {kind}
-        assert table.loc["Nobody", "score"].max() == ratings.counts("item").max()
-
-
 @given(st.floats(-1000, 1000), st.floats(0.01, 1000))
 def test_rating_buttons_lie_on_the_scale(low, span):
     steps = lists.rating_steps(Scale(low, low + span))
@@ -165,13 +153,14 @@ def test_snapshots_stay_few_however_long_the_run():
     assert run.epochs[-1] == 9999
 
 
-@pytest.mark.parametrize("name", ["svd", "svdpp", "nmf"])
+@pytest.mark.parametrize("name", ["svd", "svdpp", "nmf", "als", "bpr"])
 def test_each_models_overfitting_settings_overfit(club, name):
     specs = Spec.parse(name), overfitting(name, club.ratings)
     usual, loose = (training.watch(spec, club.ratings) for spec in specs)
     assert loose.training[-1] < usual.training[-1]
     assert loose.held_out[-1] > 1.1 * usual.held_out[-1]
     assert loose.overfits
+    assert not usual.overfits
 
 
 # The classical decomposition

@@ -196,7 +196,7 @@ def test_names_stay_text(open_page, saved):
         edits.rename(edits.rename(FRIENDS, "item", "Item3", MARKUP), "user", "Alice", MARKUP)
     )
     views = [("factors", {"tab": tab}) for tab in ("matrices", "map", "classical")]
-    views += [("factors", {"tab": "update", "model": "nmf", "user": "Bob"})]
+    views += [("factors", {"tab": "update", "model": "nmf", "user": "Eve"})]
     for page, view in [*views, ("recommend", {"why": f"svd:{MARKUP}"})]:
         app = open_page(page, data=data, item=MARKUP, **view)
         charts = [json.loads(one.proto.spec) for one in app.get("plotly_chart")]

@@ -33,7 +33,9 @@ def show(view: FactorsView) -> None:
         _overfit_button(view)
     with progress.training(spec) as report:
         run = view.run(report)
-    sentence.markdown(_sentence(run))
+        is_loose = spec == overfitting(spec.model.name, view.ratings)
+        usual = view.changed(*view.start_over()).run(report) if is_loose else None
+    sentence.markdown(_sentence(run, usual))
     player = st.components.v2.component("player", html=_PLAYER, js=_SCRIPT, isolate_styles=False)
     player(key="learning", data=learning_film(run, choosing.chart_height(330))._asdict())
     pairs = " A pair is a user's item and one that they never rated." * (not run.predicts_ratings)
@@ -53,7 +55,8 @@ def _overfit_button(view: FactorsView) -> None:
         )
 
 
-def _sentence(run: Run) -> str:
+def _sentence(run: Run, usual: Run | None) -> str:
+    """`usual` is the run that "Make it overfit" has replaced, if it has."""
     what, form = ("RMSE", ".2f") if run.predicts_ratings else ("share of misordered pairs", ".1%")
     trained, held = run.training[-1], run.held_out[-1]
     if math.isnan(trained):
@@ -63,6 +66,9 @@ def _sentence(run: Run) -> str:
     result = f"The {what} ends at **{trained:{form}}** in training and **{held:{form}}** held out."
     if run.held_out_count < _FEW:
         return f"{result} So few ratings say little about the rest."
+    if usual and run.overfits_beside(usual.training[-1], usual.held_out[-1]):
+        before = f"{usual.training[-1]:{form}} and {usual.held_out[-1]:{form}}"
+        return f"{result} **It overfits:** the usual settings end at {before}."
     if run.overfits:
         lowest = f"{run.held_out[run.best]:{form}} at epoch {run.epochs[run.best]}"
         return f"{result} **It overfits:** the held-out error was down to {lowest}."
