@@ -14,6 +14,7 @@ _HOMES = {
     "Spec": "models",
     "compare": "evaluation.comparison",
     "fit": "models",
+    "load": "storage.model_file",
     "load_example": "io.examples",
     "read_ratings": "io.reading",
     "register": "models",
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from cfviz.ratings import Ratings as Ratings
     from cfviz.scale import Scale as Scale
     from cfviz.similarity import Similarity as Similarity
+    from cfviz.storage.model_file import load as load
 else:  # out of a type checker's sight, or it would accept any name
     __all__ = list(_HOMES)
 

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from cfviz.displayed import Displayed
 from cfviz.errors import CfvizError
 from cfviz.events import Events, freeze_columns, pair_keys
 from cfviz.lazy import cached_property
@@ -50,7 +51,7 @@ class Attribute(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Ratings:
+class Ratings(Displayed):
     """One row per rating; no pair of user and item occurs twice, and unrated pairs are absent.
 
     `users` and `items` index into the labels. A label may have no rating, as in a blank matrix

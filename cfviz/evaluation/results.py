@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from cfviz.displayed import Displayed
 from cfviz.errors import CfvizError
 from cfviz.evaluation.metrics import DECIDING, METRICS
 from cfviz.evaluation.protocol import Protocol
@@ -113,7 +114,7 @@ class Result:
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class Comparison(Displayed):
     protocol: Protocol
     data: dict[str, Any]  # its digest, kind, scale and sizes, and the threshold in force
     versions: dict[str, str]

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from cfviz.displayed import Displayed
 from cfviz.ratings import Axis
 
 ScoreKind = Literal["predicted rating", "votes", "ranking score", "popularity"]
@@ -54,5 +55,5 @@ class Prediction:
 
 
 @dataclass(frozen=True)
-class Explanation(Prediction):
+class Explanation(Prediction, Displayed):
     terms: tuple[Term, ...]  # they add up to the score

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import replace
@@ -13,7 +14,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from cfviz.compute import blocks, serial_blas
+from cfviz.displayed import Displayed
 from cfviz.errors import CfvizError
+from cfviz.files import write_whole
+from cfviz.models import serving
 from cfviz.models.answers import Explanation, Intervals, Prediction, ScoreKind, Scores, Term, TopN
 from cfviz.models.seen import SEEN, Seen
 from cfviz.models.settings import Settings
@@ -25,7 +29,7 @@ OnEpoch = Callable[[int, Any], None]
 SettingsT = TypeVar("SettingsT", bound=Settings)
 
 
-class Model(ABC, Generic[SettingsT]):
+class Model(ABC, Displayed, Generic[SettingsT]):
     """A recommender. Callers go by what it declares below, never by its class or its name.
 
     `predict`, `explain` and `recommend` take labels. The other methods take indices into the
@@ -60,6 +64,7 @@ class Model(ABC, Generic[SettingsT]):
     suits_implicit: ClassVar[bool] = True  # if not it still runs, but is no default there
 
     train: Ratings
+    allowed: tuple[str, ...] | None = None  # the only items that its lists hold; see `only`
 
     def __init__(
         self, settings: SettingsT | None = None, seed: int = 0, seen: Seen = "exclude"
@@ -72,6 +77,9 @@ class Model(ABC, Generic[SettingsT]):
         self.settings = self.given_settings  # once fitted, with every auto worked out
         self.seed = seed
         self.seen = seen  # whether a list may hold what its user already had
+
+    def __repr__(self) -> str:
+        return f"<{self.title}, fitted on {self.train if 'train' in vars(self) else 'nothing yet'}>"
 
     @classmethod
     def suits(cls, ratings: Ratings) -> bool:
@@ -185,7 +193,7 @@ class Model(ABC, Generic[SettingsT]):
     ) -> tuple[np.ndarray, np.ndarray]:
         """The n other items that are most similar, and above 0, with their similarities."""
         similarities = self.item_similarities(item)
-        among = self.train.popular_items if among is None else among
+        among = self.listable if among is None else among
         among = among[(among != item) & (similarities[among] > 0)]
         best = among[np.argsort(-similarities[among], kind="stable")[:n]]
         return best, similarities[best]
@@ -209,16 +217,34 @@ class Model(ABC, Generic[SettingsT]):
         """Each item's score for a user of whom the model can say nothing: its popularity."""
         return self.train.counts("item").astype(float)
 
+    def only(self, items: serving.Names | None) -> Self:
+        """A copy whose lists hold only these ids or titles, or with None any item.
+
+        Names that are not in the data are skipped. What was learned stays as it is.
+        """
+        limited = copy.copy(self)
+        labels = self.train.item_labels
+        limited.allowed = (
+            None if items is None else tuple(labels[serving.listable(self.train, items)])
+        )
+        return limited
+
+    @property
+    def listable(self) -> np.ndarray:
+        """The items that a list may hold, most rated first."""
+        if self.allowed is None:
+            return self.train.popular_items
+        return serving.listable(self.train, self.allowed)
+
     def top_n(self, users: ArrayLike, n: int = 10) -> TopN:
         """Each user's best items, of those that someone has rated.
 
         The user's own are left out unless `seen` allows them. Ties go to the item with more
         training ratings. A user of whom the model can say nothing gets the newcomers' list.
         """
-        if n < 1:
-            raise CfvizError(f"A list needs a length of 1 or more, not {n}.")
-        users, train = np.asarray(users, np.int32), self.train
-        shape = len(users), min(n, len(train.popular_items))
+        serving.require_length(n)
+        users, train, among = np.asarray(users, np.int32), self.train, self.listable
+        shape = len(users), min(n, len(among))
         top = TopN(np.full(shape, -1, np.int32), np.full(shape, np.nan), np.empty(len(users), bool))
 
         def rank(places: np.ndarray, score: Callable[[np.ndarray], np.ndarray]) -> None:
@@ -226,7 +252,7 @@ class Model(ABC, Generic[SettingsT]):
                 scores = np.ascontiguousarray(score(users[block]), dtype=float)
                 if self.seen == "exclude":
                     scores[_rated_cells(train, users[block])] = np.nan
-                best = best_per_row(scores, train.popular_items, shape[1])
+                best = best_per_row(scores, among, shape[1])
                 top.items[block], top.scores[block] = best
 
         with serial_blas():
@@ -265,22 +291,37 @@ class Model(ABC, Generic[SettingsT]):
     def recommend(self, user: str, n: int = 10) -> pd.DataFrame:
         """The user's top n, best first: item, title, score, and whether it is a fallback.
 
-        Where `seen` allows the user's own items, the column `had` marks them.
+        Where `seen` allows the user's own items, the column `had` marks them. From a model that
+        gives intervals, `low` and `high` are their ends.
         """
-        index = self.train.index("user", user)
-        top = self.top_n([index], n)
-        listed = top.items[0] >= 0
-        items = top.items[0][listed]
-        had = {"had": self.train.has(index, items)} if self.seen == "allow" else {}
-        return pd.DataFrame(
-            {
-                "item": self.train.item_labels[items],
-                "title": self.train.names("item")[items],
-                "score": top.scores[0][listed],
-                "fallback": top.fallback[0],
-                **had,
-            }
-        )
+        return self.recommend_all(n, [user]).drop(columns=["user", "rank"])
+
+    def recommend_all(self, n: int = 10, users: serving.Names | None = None) -> pd.DataFrame:
+        """Every user's top n, or these users': the columns of `recommend` after user and rank."""
+        if users is None:
+            return serving.lists(self, np.arange(self.train.n_users), n)
+        indices = [self.train.index("user", user) for user in serving.as_list(users)]
+        return serving.lists(self, np.array(indices, int), n)
+
+    def recommend_new(self, items: serving.Given = (), n: int = 10) -> pd.DataFrame:
+        """As `recommend`, for someone who is not in the data. This model stays as it is.
+
+        `items` maps ids or titles to ratings, or lists those that they like, or is empty.
+        """
+        return serving.newcomers_list(self, items, n)
+
+    def similar(self, items: serving.Names | None = None, n: int = 10) -> pd.DataFrame:
+        """The n most like each of these items, or every item, among the well-known ones.
+
+        The columns are item, title, rank, similar, similar_title and similarity.
+        """
+        return serving.similar(self, items, n)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the file that `cfviz.load` reads. It holds the training data too."""
+        from cfviz.storage import model_file
+
+        write_whole(path, model_file.to_bytes(self))
 
 
 def _rated_cells(ratings: Ratings, users: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -3,11 +3,21 @@
 import numpy as np
 import pandas as pd
 
-from cfviz.models import Model, serving
+from cfviz.models import Model, Spec
+
+STAND_IN = "item-knn"  # says which items are alike for a model that cannot
 
 
 def every_list(model: Model, n: int) -> pd.DataFrame:
-    return as_exported(serving.lists(model, np.arange(model.train.n_users), n), model)
+    """One row for each place in each user's list.
+
+    If a newcomer would not simply get the most popular items, their list follows with a blank user.
+    """
+    tables = [model.recommend_all(n)]
+    if not np.array_equal(model.newcomer_scores(), model.train.counts("item")):
+        anyone = model.recommend_new((), n)
+        tables.append(anyone.assign(user="", rank=np.arange(len(anyone)) + 1))
+    return as_exported(pd.concat(tables, ignore_index=True), model)
 
 
 def as_exported(lists: pd.DataFrame, model: Model) -> pd.DataFrame:
@@ -17,3 +27,9 @@ def as_exported(lists: pd.DataFrame, model: Model) -> pd.DataFrame:
         scores = scores.where(fallback, model.train.scale.clip(scores))
     lists = lists.assign(score=scores, fallback=np.where(fallback, "popularity", kind))
     return lists.rename(columns={"fallback": "score_is"})
+
+
+def every_similar(model: Model, n: int) -> pd.DataFrame:
+    if not model.relates_items:
+        model = Spec.parse(STAND_IN).build().fit(model.train).only(model.allowed)
+    return model.similar(None, n).assign(model=model.name)

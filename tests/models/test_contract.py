@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 
-from cfviz import CfvizError, Ratings, Spec, fit, load_example
+from cfviz import CfvizError, Ratings, Spec, fit, load, load_example
 from cfviz.evaluation.folds import Folds
 from cfviz.evaluation.protocol import Protocol
 from cfviz.models import MODELS
@@ -161,6 +161,18 @@ def test_each_epoch_is_reported(name):
     final = fit(f"{name}:epochs=3", WHOLE, on_epoch=note).predict("u1", "i1").score
     assert list(seen) == [1, 2, 3]
     assert seen[1] != seen[3] == final
+
+
+@every_model
+@pytest.mark.parametrize(("data", "seen"), [("fold", "exclude"), ("counts", "allow")])
+def test_a_loaded_model_gives_identical_lists(spec, data, seen, tmp_path):
+    model = fit(spec, DATA[data], seed=3, seen=seen)
+    model.save(tmp_path / "M.cfviz")
+    loaded, liked = load(tmp_path / "M.cfviz"), WHOLE.item_labels[:2] if data == "fold" else ()
+    assert (loaded.settings, loaded.train) == (model.settings, model.train)
+    assert loaded.recommend_all().equals(model.recommend_all())
+    assert loaded.recommend_new(liked).equals(model.recommend_new(liked))
+    assert not model.relates_items or loaded.similar().equals(model.similar())
 
 
 @every_model
