@@ -1,4 +1,4 @@
-"""What cfviz is, a live example, and three ways in."""
+"""What cfviz is, a live example, and four ways in."""
 
 import streamlit as st
 
@@ -21,7 +21,7 @@ first_example.show(view)
 # Five friends are too few for a verdict.
 own_data = data.current_id() != DEFAULT_EXAMPLE
 comparison = Link.to("compare", run=1) if own_data else Link("compare").on("film-club")
-with st.grid(3):
+with st.grid(4):
     link_card("learn", LessonsView(), ":material/school: Learn it", "Short lessons, step by step.")
     link_card("load", Link("data"), ":material/upload: Load my data", "A CSV or a spreadsheet.")
     link_card(
@@ -29,4 +29,7 @@ with st.grid(3):
         comparison,
         ":material/leaderboard: Compare models",
         "Test them, and get a verdict.",
+    )
+    link_card(
+        "room", Link.to("room", new=1), ":material/qr_code_2: Open a room", "Rate by phone, live."
     )
