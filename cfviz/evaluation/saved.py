@@ -56,10 +56,13 @@ def from_bytes(content: bytes) -> Comparison:
 
 def _under_todays_name(result: Result) -> Result:
     """Defaults have changed since format 1, so its specs spell out those of the time."""
-    renamed = replace(
+    if (spec := upgraded(result.spec)) == result.spec:
+        return result
+    title, _, changes = result.label.partition(" (")
+    return replace(
         result,
-        spec=upgraded(result.spec),
+        spec=spec,
+        label=f"{title} (0.1 defaults{f', {changes}' if changes else ')'}",
         resolved=[upgraded(text) for text in result.resolved],
         trials=[[one | {"spec": upgraded(one["spec"])} for one in fold] for fold in result.trials],
     )
-    return replace(renamed, label=renamed.parsed.label) if renamed.parsed else renamed
