@@ -61,11 +61,18 @@ def _lines(
     return theme.figure(traces, 420, xaxis=xaxis, yaxis=yaxis, hovermode="x unified")
 
 
-def _rows(results: Sequence[Result], traces: Iterable[Any], **layout: Any) -> go.Figure:
+def height_for(rows: int) -> int:
+    """Of a picture with a row for each model, so that the usual ones fit a projector."""
+    return 62 + 22 * max(rows, 4)
+
+
+def _rows(
+    results: Sequence[Result], traces: Iterable[Any], height: int, **layout: Any
+) -> go.Figure:
     """A figure with a row for each model, the first on top."""
     yaxis = theme.named_axis([one.label for one in results], _LABEL, ticklabelstandoff=8)
     yaxis["range"] = [len(results) - 0.5, -0.5]
-    return theme.figure(traces, 110 + 32 * len(results), yaxis=yaxis, **layout)
+    return theme.figure(traces, height, yaxis=yaxis, **layout)
 
 
 def by_fold(comparison: Comparison, metric: str) -> go.Figure:
@@ -91,10 +98,11 @@ def times(comparison: Comparison) -> go.Figure:
         if metric in comparison.metrics
     ]
     xaxis = {"title": {"text": "Seconds in one fold"}}
-    return _rows(results, bars, xaxis=xaxis, barmode="stack", legend_traceorder="normal")
+    height = 110 + 32 * len(results)
+    return _rows(results, bars, height, xaxis=xaxis, barmode="stack", legend_traceorder="normal")
 
 
-def intervals(comparison: Comparison, task: str, leads: Sequence[Lead]) -> go.Figure:
+def intervals(comparison: Comparison, task: str, leads: Sequence[Lead], rows: int) -> go.Figure:
     """How far each model is behind the leader. A hollow mark could be noise."""
     traces = [
         go.Scatter(
@@ -114,13 +122,14 @@ def intervals(comparison: Comparison, task: str, leads: Sequence[Lead]) -> go.Fi
     ]
     leader = theme.plain(leads[0].better.label, 24)
     xaxis = {
-        "title": {"text": f"{comparison.title(DECIDING[task])} behind {leader}"},
+        "title": {"text": f"{comparison.title(DECIDING[task])} behind {leader}", "standoff": 4},
         "rangemode": "tozero",
         "zeroline": True,
         "zerolinecolor": theme.GRAY,
         "zerolinewidth": 2,
     }
-    return _rows([lead.worse for lead in leads], traces, xaxis=xaxis, showlegend=False)
+    behind, margin = [lead.worse for lead in leads], {"l": 10, "r": 10, "t": 2, "b": 10}
+    return _rows(behind, traces, height_for(rows), xaxis=xaxis, showlegend=False, margin=margin)
 
 
 def one_against_another(comparison: Comparison, x: str, y: str) -> go.Figure:

@@ -1,25 +1,27 @@
 """The models as dots with intervals, beside the baselines."""
 
 import math
+from collections.abc import Iterable
 
 import plotly.graph_objects as go
 
 from cfviz.charts import theme
-from cfviz.charts.comparison import metric_axis
+from cfviz.charts.comparison import height_for, metric_axis
 from cfviz.evaluation.metrics import DECIDING
 from cfviz.evaluation.results import Comparison
 from cfviz.evaluation.significance import leads_with, own_margin
 from cfviz.evaluation.verdict import Verdict
 
-_ROW = 22  # pixels
 _LABEL = 26  # characters
 
 
-def reading(verdict: Verdict) -> str:
-    """How to read `dots`."""
-    if verdict.leader or verdict.unbeaten:
-        return "Baselines are shaded. If a bar reaches the line, that gap could be noise."
-    return "Baselines are shaded. Each bar is a 95% interval."
+def reading(verdicts: Iterable[Verdict]) -> str:
+    """How to read their `dots`."""
+    lined = {bool(one.leader or one.unbeaten) for one in verdicts}
+    if True not in lined:
+        return "Baselines are shaded. Each bar is a 95% interval."
+    rest = " With no line, a bar is a 95% interval." if False in lined else ""
+    return f"Baselines are shaded. If a bar reaches the line, that gap could be noise.{rest}"
 
 
 def dots(comparison: Comparison, verdict: Verdict, rows: int = 0) -> go.Figure:
@@ -63,7 +65,7 @@ def dots(comparison: Comparison, verdict: Verdict, rows: int = 0) -> go.Figure:
     xaxis["title"]["standoff"] = 4
     return theme.figure(
         [trace],
-        62 + _ROW * max(rows, len(results), 4),
+        height_for(max(rows, len(results))),
         xaxis=xaxis,
         yaxis=yaxis | {"range": [len(results) - 0.5, -0.5]},
         shapes=shapes,

@@ -19,10 +19,9 @@ from cfviz.evaluation.tuning import tunable, tune_and_evaluate
 from cfviz.execution.progress import Progress
 from cfviz.execution.runner import run, workers_for
 from cfviz.execution.tasks import Failure, Task
-from cfviz.models import SEVEN, Spec, default_baselines, default_lineup
+from cfviz.models import Spec, default_baselines, default_lineup
 from cfviz.ratings import Ratings
 
-DEFAULT_MODELS = (*SEVEN, "ease")
 _LIBRARIES = ("numpy", "scipy", "numba", "implicit", "scikit-surprise", "optuna")
 
 

@@ -114,28 +114,23 @@ def _unbeaten(comparison: Comparison, task: str, floor: Result) -> Verdict:
         "ranking": "No model beats showing everyone the same list.",
     }[task]
     detail = (
-        f"{_plainly(comparison, task, floor, whose=floor.label)} No model does better by more "
+        f"That is {floor.label}. {_plainly(comparison, task, floor)} No model does better by more "
         "than noise: there is too little data, or no shared taste in it."
     )
     statistics = f"{floor.label} has {_scored(comparison, task, floor)}."
     return Verdict(task, "none", headline, detail, statistics, unbeaten=floor)
 
 
-def _plainly(
-    comparison: Comparison, task: str, one: Result, other: Result | None = None, whose: str = ""
-) -> str:
+def _plainly(comparison: Comparison, task: str, one: Result, other: Result | None = None) -> str:
     both, cutoff = [one, other] if other else [one], comparison.protocol.cutoff
     if task == "ratings":
         low, high = comparison.data["scale"]
         unit = "stars" if low >= 0 and high == 5 else "points"
         figures = told_apart([result.mean("rmse") for result in both])
-        guesses = f"The guesses of {whose}" if whose else "Its guesses"
-        said = f"{guesses} are typically {figures[0]} {unit} off"
+        said = f"Its guesses are typically {figures[0]} {unit} off"
     else:
         figures = told_apart([cutoff * result.mean("precision") for result in both])
-        suggestions = counted(cutoff, "suggestion")
-        said = f"{figures[0]} of its {suggestions} hit"
-        said = f"With {whose}, {figures[0]} of {suggestions} hit" if whose else said
+        said = f"{figures[0]} of its {counted(cutoff, 'suggestion')} hit"
     if other is None:
         return f"{said}."
     fewer = task == "ranking" and one.mean("precision") < other.mean("precision")

@@ -53,7 +53,7 @@ def _findings(comparison: Comparison) -> Iterator[str]:
         said = f"<b>{TASKS[one.task]}: {escape(one.headline)}</b> {escape(one.detail)}"
         yield f'<p class="verdict">{said}</p>'
         if comparison.contestants(one.task):
-            yield _chart(standings.dots(comparison, one)) + _text(standings.reading(one))
+            yield _chart(standings.dots(comparison, one)) + _text(standings.reading([one]))
     yield _text(conditions(comparison))
     yield "<h2>Leaderboard</h2>"
     if several := comparison.fold_count > 1:

@@ -36,15 +36,21 @@ def provisional(request: Request, progress: Progress) -> None:
     html(tables.leaderboard(comparison, "main"))
 
 
+def _rows(comparison: Comparison) -> int:
+    """Pictures side by side are as tall as the one with the most models."""
+    return max(len(comparison.contestants(task)) for task in comparison.tasks)
+
+
 def _pictures(comparison: Comparison, key: str) -> None:
-    said = verdicts(comparison)
-    rows = max(len(comparison.contestants(one.task)) for one in said)
-    for column, one in zip(st.columns(len(said)), said, strict=True):
+    said, both = verdicts(comparison), st.container(gap=None)
+    rows = _rows(comparison)
+    for column, one in zip(both.columns(len(said)), said, strict=True):
         if comparison.contestants(one.task):
-            with column.container(gap=None):
+            with column:
                 alt = f"{TASKS[one.task]}: each model's score, with its interval"
                 layout.chart(standings.dots(comparison, one, rows), f"{key}-{one.task}", alt)
-                st.caption(md(standings.reading(one)))
+    if rows:
+        both.caption(standings.reading(said))
 
 
 def leaderboard(comparison: Comparison, openable: bool) -> None:
@@ -89,14 +95,15 @@ def noise(comparison: Comparison) -> None:
     said = verdicts(comparison)
     for column, one in zip(st.columns(len(said), gap="medium"), said, strict=True):
         with column:
-            st.markdown(f"**{TASKS[one.task]}.** {md(one.statistics or one.headline)}")
-            if one.leader:
-                leads = leads_with(comparison, one.task, one.leader)
-                figure = charts.intervals(comparison, one.task, leads)
+            leads = leads_with(comparison, one.task, one.leader) if one.leader else []
+            if leads:
+                figure = charts.intervals(comparison, one.task, leads, _rows(comparison) - 1)
                 layout.chart(figure, f"intervals-{one.task}", "Each model's gap to the leader")
-                with st.expander("The numbers"):
+            with layout.extra(f"statistics-{one.task}"):
+                st.markdown(f"**{TASKS[one.task]}.** {md(one.statistics or one.headline)}")
+                if leads:
                     html(tables.leads_table(leads, one.task))
-    st.caption(f"A hollow mark could be noise. {METHOD}")
+    layout.extra("method").caption(f"A hollow mark could be noise. {METHOD}")
 
 
 def _pick_metric(comparison: Comparison, label: str, parameter: Choice[str]) -> str:
