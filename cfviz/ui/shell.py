@@ -81,6 +81,9 @@ def run(groups: Mapping[str, Sequence[PageEntry]]) -> None:
             )
         if banner:
             banner()
+        elif link.frame().solution:
+            back = partial(link.return_to, "practice")
+            st.button("Back to the question", icon=":material/arrow_back:", on_click=back)
         page.run()
         if len(data.current()) >= waiting.LARGE:
             _release_memory()
