@@ -1,17 +1,23 @@
-"""Alternating least squares for implicit feedback, trained by the implicit library."""
+"""Alternating least squares for implicit feedback, to the same numbers as the implicit library."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from implicit.cpu.als import AlternatingLeastSquares
-from implicit.recommender_base import ModelFitError
 
 from cfviz.models.answers import Scores
 from cfviz.models.base import OnEpoch
+from cfviz.models.conjugate import improve
+from cfviz.models.coordinates import Rows
 from cfviz.models.dislikes import dislikes_setting, endorsements
-from cfviz.models.factors import FactorModel, UpdateRule, chance_strength, diverged, epochs_setting
+from cfviz.models.factors import (
+    FactorModel,
+    UpdateRule,
+    chance_strength,
+    diverged,
+    epochs_setting,
+    uniform_start,
+)
 from cfviz.models.settings import Settings, setting
-from cfviz.models.trimming import padded, trimmed
 from cfviz.ratings import Ratings
 
 
@@ -67,10 +73,8 @@ class ALS(FactorModel[ALSSettings]):
 
     def _fit_cost(self, ratings: Ratings) -> float:
         settings = self.settings_for(ratings)
-        solves = (ratings.n_users + ratings.n_items) * (1000 + 2 * settings.factors**2)
-        return settings.epochs * (
-            2e-4 + (len(ratings) * (60 + 2 * settings.factors) + solves) * 1e-9
-        )
+        solves = (ratings.n_users + ratings.n_items) * (200 + 0.2 * settings.factors**2)
+        return settings.epochs * (2e-4 + (len(ratings) * (16 + settings.factors) + solves) * 1e-9)
 
     def automatic(self, ratings: Ratings) -> dict[str, float]:
         factors = self.given_settings.factors or round(
@@ -117,22 +121,20 @@ class ALS(FactorModel[ALSSettings]):
 
     def _fit(self, on_epoch: OnEpoch) -> None:
         self._start_biases()
-        als = AlternatingLeastSquares(
-            factors=self.settings.factors,
-            regularization=self.settings.regularization,
-            iterations=self.settings.epochs,
-            num_threads=1,
-            random_state=self.seed,
+        settings, counted = self.settings, self.positives(self.train)
+        confidences = self.confidences(counted)
+        by_user, by_item = (
+            Rows.of(groups, confidences[groups.rows])
+            for groups in (counted.by_user, counted.by_item)
         )
-
-        def after_sweep(sweep: int, *_: object) -> None:
-            self.user_factors = padded(als.user_factors, self.train.n_users)
-            self.item_factors = padded(als.item_factors, self.train.n_items)
-            on_epoch(sweep + 1, self)
-
-        counted = self.positives(self.train)
-        confidences = counted.sparse(self.confidences(counted))
-        try:
-            als.fit(trimmed(confidences, self.train), False, after_sweep)
-        except ModelFitError:
-            raise diverged(self, "regularization", "Try a larger one.") from None
+        random = np.random.default_rng(self.seed)
+        p = 0.01 * uniform_start(self.train, "user", settings.factors, random)
+        q = 0.01 * uniform_start(self.train, "item", settings.factors, random)
+        for epoch in range(1, settings.epochs + 1):
+            with np.errstate(over="ignore", invalid="ignore"):
+                improve(by_user, p, q, settings.regularization)
+                improve(by_item, q, p, settings.regularization)
+            if not (np.isfinite(p).all() and np.isfinite(q).all()):
+                raise diverged(self, "regularization", "Try a larger one.")
+            self.user_factors, self.item_factors = p.astype(float), q.astype(float)
+            on_epoch(epoch, self)

@@ -1,10 +1,10 @@
-"""Bayesian personalized ranking, trained by the implicit library."""
+"""Bayesian personalized ranking, to the same numbers as the implicit library."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from implicit.cpu.bpr import BayesianPersonalizedRanking
 
+from cfviz.models import triples
 from cfviz.models.answers import Term
 from cfviz.models.base import OnEpoch
 from cfviz.models.factors import (
@@ -14,10 +14,10 @@ from cfviz.models.factors import (
     factors_setting,
     penalty_setting,
     rate_setting,
+    uniform_start,
 )
 from cfviz.models.settings import Settings, setting
-from cfviz.models.trimming import padded, trimmed
-from cfviz.ratings import Ratings
+from cfviz.ratings import Axis, Ratings
 
 _RUNAWAY = 1e3  # no factor of a fit that converges comes near this
 _MOST_RIVALS = 1000  # other items that a folded-in user's likes are set against
@@ -69,7 +69,7 @@ class BPR(FactorModel[BPRSettings]):
 
     def _fit_cost(self, ratings: Ratings) -> float:
         settings = self.settings_for(ratings)
-        return settings.epochs * (2e-4 + len(ratings) * (50 + settings.factors) * 1e-9)
+        return settings.epochs * (2e-4 + len(ratings) * (18 + 0.4 * settings.factors) * 1e-9)
 
     def automatic(self, ratings: Ratings) -> dict[str, int]:
         # An epoch takes one step per like, and the factors need some thousands of steps.
@@ -89,26 +89,26 @@ class BPR(FactorModel[BPRSettings]):
         self._start_biases()
         self.like_counts = likes.counts("item")
         self.popularity_bias = settings.popularity * np.log1p(self.like_counts)
-        bpr = BayesianPersonalizedRanking(
-            factors=settings.factors,
-            learning_rate=settings.learning_rate,
-            regularization=settings.regularization,
-            iterations=settings.epochs,
-            num_threads=1,  # with more, a seed does not repeat
-            random_state=self.seed,
+        random = np.random.default_rng(self.seed)
+        q, p = self._start(likes, "item", random), self._start(likes, "user", random)
+        p[:, -1] = 1  # so that an item's last factor is its bias
+        draws = int(random.integers(2**31))
+        training = triples.epochs(
+            likes, p, q, settings.learning_rate, settings.regularization, draws
         )
-
-        def after_epoch(epoch: int, *_: object) -> None:
-            if not all(np.abs(f).max() < _RUNAWAY for f in (bpr.user_factors, bpr.item_factors)):
+        for epoch in range(1, settings.epochs + 1):
+            next(training)
+            if not all(-_RUNAWAY < side.min() <= side.max() < _RUNAWAY for side in (p, q)):
                 raise diverged(self, "learning_rate", "Try a smaller one.")
-            # implicit keeps the item bias as a last factor.
-            self.user_factors = padded(bpr.user_factors[:, :-1], self.train.n_users)
-            self.item_factors = padded(bpr.item_factors[:, :-1], self.train.n_items)
-            learned = padded(bpr.item_factors[:, -1:], self.train.n_items)
-            self.item_bias = learned[:, 0] + self.popularity_bias
-            on_epoch(epoch + 1, self)
+            self.user_factors, self.item_factors = p[:, :-1].astype(float), q[:, :-1].astype(float)
+            self.item_bias = q[:, -1] + self.popularity_bias
+            on_epoch(epoch, self)
 
-        bpr.fit(trimmed(likes.sparse(np.ones(len(likes))), self.train), False, after_epoch)
+    def _start(self, likes: Ratings, axis: Axis, random: np.random.Generator) -> np.ndarray:
+        factors = self.settings.factors
+        start = (uniform_start(self.train, axis, factors + 1, random) - 0.5) / factors
+        start[likes.counts(axis) == 0] = 0
+        return start
 
     def rivals(self, liked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The items that training may draw as the other one, and the chance of each."""

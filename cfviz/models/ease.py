@@ -7,12 +7,16 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from cfviz.compute import blocks, require_memory
+from cfviz.execution.progress import checkpoint
 from cfviz.models.answers import Scores, Term
 from cfviz.models.base import Model, OnEpoch
 from cfviz.models.dislikes import dislikes_setting, endorsements
 from cfviz.models.factors import chance_strength
+from cfviz.models.inverse import ridge_inverse, times
 from cfviz.models.settings import Settings, setting
 from cfviz.ratings import Ratings
+
+_MOST_IN_DOUBLE = 2000  # items; past this, single precision halves a wait that has become long
 
 
 @dataclass(frozen=True)
@@ -59,22 +63,22 @@ class EASE(Model[EASESettings]):
 
     def _fit_cost(self, ratings: Ratings) -> float:
         size = min(ratings.n_users, ratings.n_items, self.settings.max_items)
-        return 5e-11 * size**3 + 1e-9 * size * len(ratings)
+        return 2e-11 * size**3 + 3e-10 * size * len(ratings)
 
     def _fit(self, on_epoch: OnEpoch) -> None:
         train, penalty, limit = self.train, self.settings.regularization, self.settings.max_items
-        self.items = train.popular_items[: None if train.n_users <= limit else limit]
-        self._rated = self._x = x = self._endorsed()
+        self.items = np.sort(train.popular_items[: None if train.n_users <= limit else limit])
+        self._rated = x = self._endorsed()
+        self._by_item = x.T.tocsr()
         self._over_users = train.n_users < len(self.items)
-        gram = (x @ x.T if self._over_users else x.T @ x).toarray()
-        gram[np.diag_indices_from(gram)] += penalty
-        self._inverse = np.linalg.inv(gram)  # SciPy's would hold the GIL
         if self._over_users:
+            self._inverse = ridge_inverse(self._by_item, penalty)
             parts = blocks(np.arange(train.n_users), len(self.items))
             explained = sum(x[part].multiply(self._xp(part)).sum(axis=0) for part in parts)
             self._diagonal = (1 - np.ravel(explained)) / penalty
         else:
-            self._diagonal = self._inverse.diagonal()
+            self._inverse = ridge_inverse(x, penalty, single=len(self.items) > _MOST_IN_DOUBLE)
+            self._diagonal = self._inverse.diagonal().astype(float)
 
     def _endorsed(self) -> csr_matrix:
         x = self.train.sparse(endorsements(self.train, self.settings.count_dislikes))
@@ -82,12 +86,13 @@ class EASE(Model[EASESettings]):
         return x[:, self.items]
 
     def _xp(self, users: np.ndarray) -> np.ndarray:
+        checkpoint()
         if not self._over_users:
-            return self._rated[users] @ self._inverse
-        if self._rated is self._x:
-            return self._inverse[users] @ self._x
+            return times(self._rated[users], self._inverse)
+        if np.all(users < len(self._inverse)):
+            return times(self._by_item, self._inverse.take(users, axis=1)).T
         rated = self._rated[users]  # a folded-in user is no row of X
-        explained = rated @ self._x.T @ self._inverse @ self._x
+        explained = rated @ self._by_item @ self._inverse @ self._by_item.T
         return (rated.toarray() - explained) / self.settings.regularization
 
     def _fold_in(self, fitted: Self) -> None:
@@ -106,8 +111,8 @@ class EASE(Model[EASESettings]):
         weights = np.zeros(self.train.n_items)
         for place in np.flatnonzero(self.items == item):
             if self._over_users:
-                column = self._inverse @ self._x[:, [place]].toarray()[:, 0]
-                p = -(self._x.T @ column) / self.settings.regularization
+                column = times(self._by_item[[place]], self._inverse)[0]
+                p = -(self._by_item @ column) / self.settings.regularization
             else:
                 p = self._inverse[place]
             weights[self.items] = -p / self._diagonal[place]
@@ -116,7 +121,10 @@ class EASE(Model[EASESettings]):
 
     def score_block(self, users: np.ndarray) -> np.ndarray:
         scores, rated = np.full((len(users), self.train.n_items), np.nan), self._rated[users]
-        scores[:, self.items] = rated.toarray() - self._xp(users) / self._diagonal
+        found, cells = self._xp(users), rated.tocoo()
+        found /= -self._diagonal
+        found[cells.row, cells.col] += cells.data
+        scores[:, self.items] = found
         scores[rated.getnnz(axis=1) == 0] = np.nan
         return scores
 

@@ -203,6 +203,18 @@ class FactorModel(Model[SettingsT]):
         return int(np.count_nonzero(self.train.counts(axis))), factors
 
 
+def uniform_start(
+    train: Ratings, axis: Axis, width: int, random: np.random.Generator
+) -> np.ndarray:
+    """Random factors from 0 to 1, as the implicit library draws them.
+
+    Those that only the future or a test file has come last and get none, so they move no draw.
+    """
+    start = np.zeros((len(train.labels(axis)), width), np.float32)
+    random.random(dtype=np.float32, out=start[: train.indices(axis).max() + 1])
+    return start
+
+
 def chance_strength(ratings: Ratings) -> float:
     """About the largest singular value that chance alone gives a 0/1 matrix as full as this."""
     return ratings.mean_count("user") ** 0.5 + ratings.mean_count("item") ** 0.5

@@ -1,5 +1,7 @@
 """cfviz against Surprise, implicit and plain linear algebra, each used directly."""
 
+import sys
+
 import numpy as np
 import pytest
 import surprise
@@ -9,7 +11,10 @@ from scipy.sparse import csr_matrix
 from threadpoolctl import threadpool_limits
 
 from cfviz import Similarity, fit
+from cfviz.execution.progress import Cancelled, listening
+from cfviz.io.simulate import long_tailed
 from cfviz.models.first_release import upgraded
+from cfviz.models.inverse import ridge_inverse
 from cfviz.models.surprise_models import SURPRISE_MEASURES
 from tests.models.samples import every_pair, sample
 
@@ -96,21 +101,33 @@ def test_slope_one_keeps_half_stars():
 
 
 def test_als_is_implicits():
+    """Both round to single precision, so each is set against implicit's run in double."""
+
+    def theirs(dtype):
+        als = AlternatingLeastSquares(4, 2.0, alpha=0.5, iterations=10, dtype=dtype, random_state=7)
+        if dtype == np.float64:
+            start = np.random.default_rng(7).random((70, 4), np.float32) * 0.01
+            als.user_factors, als.item_factors = np.split(start.astype(float), [40])
+        als.fit(csr_matrix(without_dislikes(WHOLE)), show_progress=False)
+        return als.user_factors @ als.item_factors.T
+
     with threadpool_limits(1, "blas"):
-        theirs = AlternatingLeastSquares(4, 2.0, alpha=0.5, iterations=10, random_state=7)
-        theirs.fit(csr_matrix(without_dislikes(WHOLE)), show_progress=False)
+        single, double = theirs(np.float32), theirs(np.float64)
     ours = fit("als:factors=4,regularization=2", WHOLE, seed=7).score_block(np.arange(40))
-    np.testing.assert_allclose(ours, theirs.user_factors @ theirs.item_factors.T, atol=1e-5)
+    np.testing.assert_allclose(single, double, atol=5e-5)
+    np.testing.assert_allclose(ours, double, atol=5e-5)
 
 
-def test_bpr_is_implicits_plus_popularity():
-    likes = WHOLE.take(WHOLE.values >= 4)
+@pytest.mark.skipif(sys.platform != "linux", reason="implicit's draws depend on the C++ library")
+@pytest.mark.parametrize("ratings", [WHOLE, long_tailed(900, 700, 3000)], ids=["full", "sparse"])
+def test_bpr_is_implicits_plus_popularity(ratings):
+    likes = ratings.take(ratings.values >= 4)
     theirs = BayesianPersonalizedRanking(
         63, 0.05, 0.02, iterations=9, num_threads=1, random_state=7
     )
     theirs.fit(likes.sparse(np.ones(len(likes))), show_progress=False)
     expected = theirs.user_factors @ theirs.item_factors.T + np.log1p(likes.counts("item"))
-    ours = fit("bpr:epochs=9", WHOLE, seed=7).score_block(np.arange(40))
+    ours = fit("bpr:epochs=9", ratings, seed=7).score_block(np.arange(ratings.n_users))
     np.testing.assert_allclose(ours, expected, atol=1e-5)
 
 
@@ -125,6 +142,34 @@ def test_ease_is_one_ridge_regression_for_each_item(shape):
         expected[:, item] = rest @ np.linalg.solve(ridge, rest.T @ x[:, item])
     ours = fit("ease:regularization=30", ratings).score_block(np.arange(len(x)))
     np.testing.assert_allclose(ours, expected, atol=1e-9)
+
+
+@pytest.mark.parametrize("density", [0.03, 0.3])
+@pytest.mark.parametrize(
+    ("penalty", "single", "error"), [(500, True, 1e-5), (1, True, 1e-8), (1e-3, False, 1e-6)]
+)
+def test_the_inverse_by_halves_is_lapacks(density, penalty, single, error):
+    x = sample(300, 601, density)
+    x = x.sparse(x.values)
+    expected = np.linalg.inv((x.T @ x).toarray() + penalty * np.eye(x.shape[1]))
+    found = ridge_inverse(x, penalty, single)
+    assert np.abs(found - expected).max() < error * np.abs(expected).max()
+    assert (found == found.T).all()
+
+
+def test_ease_can_be_cancelled_all_through_its_inversion():
+    ratings, chances = sample(700, 600, 0.05), []
+    with listening(chances.append):
+        fit("ease", ratings)
+
+    def cancel_at_the_last(_):
+        chances.pop()
+        if not chances:
+            raise Cancelled
+
+    assert len(chances) > 50
+    with listening(cancel_at_the_last), pytest.raises(Cancelled):
+        fit("ease", ratings)
 
 
 def test_ease_keeps_to_the_most_rated_items_past_its_limit():
