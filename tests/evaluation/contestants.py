@@ -8,6 +8,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from cfviz.models import Model, Scores
 from cfviz.models.baselines import Bias
 
 
@@ -74,4 +75,19 @@ class Stuck(Bias):
         super()._fit(on_epoch)
 
 
-ALL = (Stuck, Broken, NotANumber, Crashes, Endless, Deaf, Spy)
+class Minimal(Model):
+    """The least that someone's own model can be."""
+
+    name = title = "minimal"
+
+    def _fit(self, on_epoch):
+        self.means = np.nan_to_num(self.train.means("item"), nan=self.train.mean)
+
+    def score_pairs(self, users, items):
+        return Scores(self.means[items], np.zeros(len(items), bool))
+
+    def score_block(self, users):
+        return np.tile(self.means, (len(users), 1))
+
+
+ALL = (Minimal, Stuck, Broken, NotANumber, Crashes, Endless, Deaf, Spy)

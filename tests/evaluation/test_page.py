@@ -79,6 +79,16 @@ def test_every_tab_shows_a_chart_and_only_what_applies(open_page, data):
     assert len(app.get("download_button")) == 4 and "--folds 2" in app.code[0].value
 
 
+def test_every_tab_takes_a_minimal_outside_model(open_page, odd_models):
+    for view in [*VIEWS, {"tab": "export"}]:
+        app = finish(open_page("compare", **FEW | view | {"model": "minimal"}))
+        drawn = [chart.proto.spec for chart in app.get("plotly_chart")]
+        assert not app.warning and (drawn or "--model minimal" in app.code[0].value)
+    for tab in ("shilling", "cold-start", "long-tail"):
+        app = finish(open_page("stress", data="film-club", model="minimal", tab=tab))
+        assert not app.warning and "minimal" in app.get("plotly_chart")[0].proto.spec
+
+
 def test_one_fold_has_no_tab_for_folds_and_no_spread(open_page):
     app = finish(open_page("compare", **FEW, split="holdout", tab="folds"))
     assert "Fold by fold" not in [tab.label for tab in app.tabs]
