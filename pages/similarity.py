@@ -1,20 +1,26 @@
 """How alike users or items are, by any measure, down to the arithmetic of one pair."""
 
-from cfviz.ui import data, layout, neighborhood, sheet
-from cfviz.ui.similarity_page import state, views
+from cfviz.ui import controls, data, layout, link, neighborhood, sheet, waiting
+from cfviz.ui.similarity_page import controls as settings
+from cfviz.ui.similarity_page import views
+from cfviz.views.similarity import SimilarityView
 
-VIEWS = {
+TABS = {
     "matrix": ("Matrix", views.matrix),
     "measures": ("Two measures", views.two_measures),
     "discount": ("Small overlaps", views.discount),
     "neighbors": ("Nearest neighbors", views.neighbors),
 }
 
-tab, title_row = neighborhood.title_row("Similarity", {key: v[0] for key, v in VIEWS.items()})
-scene = state.controls(data.current(), neighborhood.control_row(title_row))
-with title_row:
-    sheet.listen("similarity", scene.act)
-with title_row, layout.extra("csv", width="content"):
-    views.downloads(scene, tab)
-
-VIEWS[tab][1](scene)
+row = layout.title_row("Similarity")
+view = link.read(SimilarityView(data.current()))
+with waiting.spinner("Measuring similarity", view.ratings):
+    view.table()
+with row:
+    controls.tabs(SimilarityView.tab, {key: title for key, (title, _) in TABS.items()})
+    sheet.listen(view, settings.act)
+settings.show(view, neighborhood.control_row(row))
+TABS[view.tab][1](view)
+if popover := neighborhood.take_away("Export", row):
+    with popover:
+        views.take_away(view)

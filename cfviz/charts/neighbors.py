@@ -1,68 +1,19 @@
-"""Pictures of similarity, and of a neighborhood's prediction."""
+"""Pictures of one pair, and of a neighborhood's prediction."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 import plotly.graph_objects as go
 
 from cfviz.charts import theme
-from cfviz.charts.heatmap import MOST_NAMED, heatmap, outline
 from cfviz.ratings import other_axis
 from cfviz.scale import Scale
 from cfviz.similarity.pair import Pair
-from cfviz.similarity.similarity import Table
+from cfviz.titles import shortened
 
-_WIDTH, _CELL, _LINE = 460, 33, 17  # pixels: half a page, a printed value, and a line of text
-_LETTERS = 20  # of a name beside a heatmap
 _MOST_DOTS, _GRID = 1_000, 21
 _NAMED_POINTS = 8
 _NAMED_IN_HOVER = 5
-
-
-def names_columns(names: Sequence[str]) -> bool:
-    """The columns repeat the rows, so their names are left out where they would crowd the cells."""
-    return len(names) <= 12 and max(map(len, names)) <= 10
-
-
-def similarity_map(
-    table: Table, names: Sequence[str], signed: bool, cell: tuple[int, int], height: int
-) -> go.Figure:
-    """A clickable heatmap with one cell framed. An undefined similarity is gray, unlike 0."""
-    values, overlap = table
-    undefined = np.isnan(values) & (overlap > 0)
-    notes = np.where(overlap > 0, np.char.add(overlap.astype(str), " in common"), "no overlap")
-    room = _WIDTH - 8 * min(max(map(len, names)), _LETTERS)
-    if len(names) <= MOST_NAMED:
-        height = max(height, _LINE * len(names) + 40)
-    figure = heatmap(
-        values,
-        names,
-        names,
-        (-1, 1) if signed else (0, 1),
-        blank="undefined",
-        clickable=True,
-        height=height,
-        notes=notes,
-        most_printed=room // _CELL,
-    )
-    if len(names) <= room // _CELL:
-        size = min(room // len(names) // 3 + 1, 19)
-        cells, points = figure.data
-        cells.update(text=np.where(np.isnan(values), "", cells.text), textfont={"size": size})
-        # A heatmap would write these in a color that a dark theme swallows.
-        gray = {"textfont": {"color": theme.GRAY, "size": size}}
-        marks = np.select([undefined, overlap == 0], ["?", "–"], "").ravel()
-        points.update(gray, mode="markers+text", text=marks, unselected_textfont_color=theme.GRAY)
-    if not names_columns(names):
-        figure.layout.xaxis.showticklabels = False
-        figure.layout.margin.t = 8
-        figure.layout.yaxis.ticktext = (
-            [theme.plain(name, _LETTERS) for name in names] if len(names) <= MOST_NAMED else []
-        )
-    # Dark within light shows on any color, in either theme.
-    rings = ("#ffffff", 7), ("#111111", 3)
-    figure.layout.shapes = [outline(*cell) | {"line": {"color": c, "width": w}} for c, w in rings]
-    return figure
 
 
 def pair_scatter(pair: Pair, x_title: str, y_title: str) -> go.Figure:
@@ -72,18 +23,18 @@ def pair_scatter(pair: Pair, x_title: str, y_title: str) -> go.Figure:
         step = scale.span / (_GRID - 1)  # on a continuous scale, near values share a dot
         ratings = scale.low + step * np.rint((ratings - scale.low) / step)
     spots, spot_of, counts = np.unique(ratings, axis=0, return_inverse=True, return_counts=True)
-    names = pair.ratings.names(other_axis(pair.axis))[pair.shared].tolist()
+    named = pair.overlap <= _NAMED_POINTS
+    names = shortened(pair.ratings.names(other_axis(pair.axis))[pair.shared], 24 if named else 50)
     here: list[list[str]] = [[] for _ in spots]
     for spot, name in zip(spot_of.ravel(), names, strict=True):
         if len(here[spot]) < _NAMED_IN_HOVER:
             here[spot].append(name)
     hovers = [
-        "<br>".join([*(theme.plain(name, 50) for name in some), *(["…"] * (count > len(some)))])
+        "<br>".join([*(theme.plain(name) for name in some), *(["…"] * (count > len(some)))])
         for some, count in zip(here, counts.tolist(), strict=True)
     ]
-    named = pair.overlap <= _NAMED_POINTS
     labels = (
-        [theme.plain(", ".join(some), 24) for some in here]
+        [theme.plain(", ".join(some), 40) for some in here]
         if named
         else [str(count) if count > 1 else "" for count in counts]
     )
@@ -101,14 +52,15 @@ def pair_scatter(pair: Pair, x_title: str, y_title: str) -> go.Figure:
         hoverinfo="text",
         cliponaxis=False,
     )
+    x_title, y_title = shortened([x_title, y_title], 34)
     ends = [scale.low, scale.high]
     agreement = {"line": {"color": theme.GRAY, "dash": "dot"}, "hoverinfo": "skip"}
     axis = {"range": _padded(scale), "fixedrange": True, "zeroline": False}
     return theme.figure(
         [go.Scatter(x=ends, y=ends, mode="lines", **agreement), dots],
         350,
-        xaxis=axis | {"title": {"text": theme.plain(x_title, 40)}},
-        yaxis=axis | {"title": {"text": theme.plain(y_title, 34)}},
+        xaxis=axis | {"title": {"text": theme.plain(x_title)}},
+        yaxis=axis | {"title": {"text": theme.plain(y_title)}},
         showlegend=False,
     )
 

@@ -22,11 +22,13 @@ class Book:
 
     @property
     def name(self) -> str:
-        return f"{self.source}, {self.axis}-based"
+        return f"{self.source}, {self.axis}-based" if self.spec.model.neighbor_axis else self.source
 
     def describes(self, spec: Spec) -> bool:
         """Whether the spec follows this book, with any k."""
-        return spec.model is self.spec.model and spec == self.with_k(vars(spec.settings)["k"])
+        if spec.model is not self.spec.model or not spec.model.neighbor_axis:
+            return spec == self.spec
+        return spec == self.with_k(vars(spec.settings)["k"])
 
     def with_k(self, k: int) -> Spec:
         return self.spec.replace(k=k)
@@ -105,3 +107,20 @@ BOOKS = {
         *("five-friends", "Eve", "Item1"),
     ),
 }
+
+WITHOUT_NEIGHBORS = {
+    "baseline": Book(
+        "Baseline estimate",
+        "The overall mean, plus how far the user’s mean and the item’s mean lie from it.",
+        Spec.parse("bias:method=means"),
+        *("harsh-rater", ("User3", "Item1")),
+    ),
+    "slope-one": Book(
+        "Slope One",
+        "Shift each of the user’s ratings by the items’ mean difference, and weigh by raters.",
+        Spec.parse("slope-one"),
+        *("five-friends", ("Alice", "Item5")),
+    ),
+}
+
+CONVENTIONS = BOOKS | WITHOUT_NEIGHBORS

@@ -12,7 +12,7 @@ from scipy.sparse import csr_matrix
 
 from cfviz.compute import require_memory
 from cfviz.lazy import cached_property
-from cfviz.models.answers import ScoreKind, Scores, Term
+from cfviz.models.answers import Prediction, ScoreKind, Scores, Term
 from cfviz.models.base import OnEpoch
 from cfviz.models.candidates import USED, KNNExplanation, list_candidates, screened
 from cfviz.models.conventions import ByHand, clip_setting, hide_setting
@@ -23,10 +23,12 @@ from cfviz.ratings import Axis, Ratings, other_axis
 from cfviz.similarity import MEASURES, Similarity, kernels
 from cfviz.similarity.parts import textbook_measure, usual_beta
 
+MOST_K = 10_000
+
 
 @dataclass(frozen=True)
 class KNNSettings(Settings):
-    k: int = setting(40, "The most neighbors that are used.", (1, 10_000), tune=(10, 150))
+    k: int = setting(40, "The most neighbors that are used.", (1, MOST_K), tune=(10, 150))
     similarity: str = setting(
         AUTO,
         "How alike two are. Auto is pearson, but cosine-full for votes and on implicit data.",
@@ -211,6 +213,11 @@ class KNN(ByHand[KNNSettings]):
         labels = self.train.user_labels[user], self.train.item_labels[item]
         return list(self.explain(*labels).terms)
 
+    def predict(self, user: str, item: str, without: Collection[str] = ()) -> Prediction:
+        (score,), (alone,) = self.scores_by_k(user, item, [self.settings.k], without)
+        u, i = self.train.index("user", user), self.train.index("item", item)
+        return self._prediction(u, i, float(score), bool(alone))
+
     def explain(self, user: str, item: str, without: Collection[str] = ()) -> KNNExplanation:
         """The prediction and every step to it, with the neighbors in `without` switched off."""
         train, axis, predictor, rule = self.train, self.axis, self.predictor, self.settings.rule
@@ -218,8 +225,11 @@ class KNN(ByHand[KNNSettings]):
         one, target = self._one_and_target(u, i)
         off = [train.index(axis, label) for label in without]
         table = list_candidates(self.similarity, predictor, rule, one, target, off)
-        (score,), (alone,) = self.scores_by_k(user, item, [rule.k], without)
-        base = float(score if alone else predictor.centers(np.array([u]), np.array([i]))[0])
+        prediction = self.predict(user, item, without)
+        alone = prediction.fallback is not None
+        base = float(
+            prediction.score if alone else predictor.centers(np.array([u]), np.array([i]))[0]
+        )
 
         used = table[table["status"] == USED]
         terms = self._terms_from(axis, used["index"].to_numpy(), used["contribution"].to_numpy())
@@ -232,7 +242,7 @@ class KNN(ByHand[KNNSettings]):
             others = np.setdiff1d(np.flatnonzero(~np.isnan(usable)), table["index"])
             idle = dict(zip(others.tolist(), usable[others].tolist(), strict=True))
         return KNNExplanation(
-            **vars(self._prediction(u, i, float(score), bool(alone))),
+            **vars(prediction),
             terms=tuple(terms),
             axis=axis,
             base=base,

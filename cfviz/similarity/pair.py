@@ -17,9 +17,9 @@ class Side:
     """One of the two, over the entries that both have."""
 
     index: int
-    name: str
     ratings: np.ndarray  # damped, if they are counts
     compared: np.ndarray  # the ratings, less what the measure centers them on
+    whole: np.ndarray  # all of its entries, shared or not, less the same
     size: float  # its term in the denominator: a sum of squares, or for Jaccard a count
 
 
@@ -52,7 +52,8 @@ class Pair:
         of_a, of_b = (groups.others[span] for span in spans)
         shared, in_a, in_b = np.intersect1d(of_a, of_b, return_indices=True)
         places = spans[0].start + in_a, spans[1].start + in_b
-        compared = [similarity.space.own.values[place] for place in places]
+        own = similarity.space.own.values
+        compared = [own[place] for place in places]
         sums, sizes = row.sums[b], similarity.space.sizes[[a, b]]
         total = sums[kernels.XY]
         if measure.formula in (kernels.COSINE, kernels.SHRUNK_COSINE):
@@ -64,7 +65,7 @@ class Pair:
             sizes = np.maximum(sums[[kernels.XX, kernels.YY]] - len(shared) * means**2, 0)
             total -= len(shared) * means.prod()
         first, second = (
-            Side(index, ratings.names(axis)[index], groups.values[place], values, float(size))
+            Side(index, groups.values[place], values, own[groups.span(index)], float(size))
             for index, place, values, size in zip((a, b), places, compared, sizes, strict=True)
         )
         plain = similarity.undiscounted().row(a) if similarity.beta else row
@@ -85,7 +86,7 @@ class Pair:
 
     @property
     def is_distance(self) -> bool:
-        return self.measure.formula in (kernels.MSD, kernels.EUCLIDEAN, kernels.MANHATTAN)
+        return self.measure.distance is not None
 
     @property
     def terms(self) -> np.ndarray:

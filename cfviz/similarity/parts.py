@@ -7,6 +7,7 @@ import pandas as pd
 
 from cfviz.ratings import Ratings
 from cfviz.similarity import kernels
+from cfviz.similarity.measures import distance_of
 from cfviz.similarity.similarity import Similarity, Table
 
 _AMPLE_OVERLAP = 4  # enough for a similarity to mean something, and few enough to check by hand
@@ -68,6 +69,11 @@ def ranked(similarity: Similarity, one: int) -> pd.DataFrame:
     others = np.setdiff1d(np.flatnonzero(~np.isnan(row.similarity)), [one])
     overlap = row.sums[others, kernels.N].astype(int)
     order = np.lexsort((-overlap, -row.similarity[others]))
+    distances = {}
+    if similarity.measure.distance:
+        distances["distance"] = distance_of(
+            similarity.undiscounted().row(one).similarity[others[order]]
+        )
     return pd.DataFrame(
         {
             "rank": np.arange(1, len(others) + 1),
@@ -75,6 +81,7 @@ def ranked(similarity: Similarity, one: int) -> pd.DataFrame:
             "name": ratings.names(axis)[others[order]],
             "similarity": row.similarity[others[order]],
             "overlap": overlap[order],
+            **distances,
         },
         index=others[order],
     )

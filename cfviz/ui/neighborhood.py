@@ -1,25 +1,18 @@
-"""The controls that the Similarity and Walkthrough pages share."""
+"""What the Similarity and Walkthrough pages share."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
 
 import streamlit as st
+from markupsafe import Markup
 from streamlit.delta_generator import DeltaGenerator
 
 from cfviz.ratings import Axis
 from cfviz.similarity import MEASURES
-from cfviz.ui import layout, link
+from cfviz.ui import layout
+from cfviz.walkthrough import latex
 
-_AXES = {"user": "Users", "item": "Items"}
-
-
-def title_row(title: str, tabs: Mapping[str, str]) -> tuple[str, DeltaGenerator]:
-    """The title with the page's views beside it, which leaves the height to the picture."""
-    row = st.container(horizontal=True, vertical_alignment="center", key="title-row")
-    with row:
-        layout.heading(title)
-        tab = link.buttons("View", "tab", tabs, label_visibility="collapsed")
-    return tab, row
+AXES: dict[Axis, str] = {"user": "Users", "item": "Items"}
+MEASURE_TITLES = {name: one.title for name, one in MEASURES.items()}
 
 
 def control_row(beside_title: DeltaGenerator) -> DeltaGenerator:
@@ -30,22 +23,17 @@ def control_row(beside_title: DeltaGenerator) -> DeltaGenerator:
     )
 
 
-def axis_buttons(label: str, axis: Axis, save: Callable[[Axis], None]) -> None:
-    arguments = link.bound("axis", axis, save)
-    st.segmented_control(
-        label, list(_AXES), format_func=_AXES.__getitem__, required=True, **arguments
+def take_away(label: str, beside_title: DeltaGenerator) -> DeltaGenerator | None:
+    """A popover for downloads, while it is open."""
+    with beside_title, layout.extra("take-away", width="content"):
+        popover = st.popover(label, icon=":material/download:", key=label, on_change="rerun")
+    return popover if popover.open else None
+
+
+def as_latex(sheets: Mapping[str, Callable[[], Markup]]) -> None:
+    """The one of these that is chosen, with a button that copies it."""
+    chosen = st.segmented_control(
+        "Copy as LaTeX", list(sheets), default=next(iter(sheets)), required=True
     )
-
-
-def measure_box(label: str, measure: str, save: Callable[[str], None], **style: Any) -> None:
-    titles = {name: one.title for name, one in MEASURES.items()}
-    arguments = link.bound(label, measure, save)
-    st.selectbox(label, list(titles), format_func=titles.__getitem__, **arguments, **style)
-
-
-def beta_slider(beta: float, save: Callable[[float], None], overlap: int, reach: int = 100) -> None:
-    """It ends a little past the largest `overlap`, where β lowers everyone alike, or at `reach`."""
-    most = max(beta, min(10 * (overlap // 10 + 1), reach))
-    label = "β, the overlap for full weight (0 is off)"
-    arguments = link.bound("beta-slider", float(beta), save)
-    st.slider(label, 0.0, float(most), step=1.0, format="%g", **arguments)
+    st.code(latex.of(sheets[chosen]()), "latex", height=170, width=480)
+    st.caption("It needs the amsmath package.")

@@ -1,35 +1,50 @@
 """Showing the HTML of `cfviz.walkthrough` on a page, and hearing of clicks on it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import streamlit as st
 
+from cfviz.ui import link, outbox
+from cfviz.views.base import Change, DataView
 from cfviz.walkthrough import markup
+
+V = TypeVar("V", bound=DataView)
 
 _SCRIPT = Path(__file__).with_name("sheet.js").read_text(encoding="utf-8")
 
 
 class Action(NamedTuple):
-    """What was done: "cell" with a user's and an item's index, for one."""
+    """What was done: an element's `data-act`, such as "cell 2 0", and the value of a field."""
 
-    verb: str
-    indices: list[int]
+    words: list[str]
     typed: str
 
 
-def listen(key: str, on_action: Callable[[Action], None] | None = None) -> None:
-    """Call once on a page that shows sheets. `on_action` is called before the next run."""
-    key = f"listener-{key}"
+def handler(view: V, act: Callable[[V, Action], Iterable[Change]]) -> outbox.Apply:
+    """What applies actions to the latest view, unless the visitor has moved on from their data."""
+    kind, parameter = type(view), next(iter(view.parameters().values()))
 
-    def acted() -> None:
-        if on_action and (sent := st.session_state[key].get("act")):
-            verb, *indices = sent[0].split()
-            on_action(Action(verb, [int(index) for index in indices], sent[1]))
+    def apply(entries: list[dict[str, Any]]) -> None:
+        for entry in entries:
+            latest = link.view_with(parameter)
+            if isinstance(latest, kind) and entry["about"] == latest.ratings.digest:
+                link.change(*act(latest, Action(entry["act"].split(), entry.get("value", ""))))
 
+    return apply
+
+
+def style() -> None:
+    """Call once on a page that shows sheets."""
     st.html(f"<style>{markup.STYLE}</style>")
-    st.components.v2.component("sheet_listener", js=_SCRIPT)(key=key, on_act_change=acted)
+
+
+def listen(view: V, act: Callable[[V, Action], Iterable[Change]], step: str = "") -> None:
+    """In place of `style`, on a page whose sheets have buttons. `step` is the one to show."""
+    style()
+    data = {"about": view.ratings.digest, "step": step, "presenting": link.frame().present}
+    outbox.mount(f"listener-{view.page}", handler(view, act), data, _SCRIPT)
 
 
 def show(*parts: object) -> None:

@@ -12,12 +12,14 @@ import pandas as pd
 from markupsafe import Markup
 
 from cfviz.models.candidates import SWITCHED_OFF, USED
-from cfviz.numbers import ratio, trimmed
-from cfviz.ratings import Axis
+from cfviz.models.knn import MOST_K
+from cfviz.numbers import Figures, ratio, trimmed
+from cfviz.ratings import Axis, Ratings
 from cfviz.similarity import MEASURES
+from cfviz.similarity.measures import distance_of
 from cfviz.walkthrough import markup as m
-from cfviz.walkthrough.case import Case, answer_of
-from cfviz.walkthrough.wording import FATES, cell_ref, readable
+from cfviz.walkthrough.case import Case, NeighborCase, answer_of
+from cfviz.walkthrough.wording import FATES, cell_ref, named
 
 FOLDED, UNFOLDED = 10, 500  # about how many lines a list has, in brief and in full
 
@@ -46,17 +48,17 @@ class Track:
         return m.tag("i", text, kind=kind, style=f"left:{left:.1f}%{width}")
 
 
-def _lane(*marks: Markup) -> Markup:
+def lane(*marks: Markup) -> Markup:
     return m.tag("td", m.tag("div", *marks), kind="lane")
 
 
 def _name(one: Any) -> Markup:
     """A candidate's name, which opens its arithmetic, after a box that switches it off."""
-    name = m.button(f"open {one.index}", one.name, kind="name", title=one.name)
+    name = m.button(f"open {one.index}", one.short, kind="name", title=one.name)
     if one.status not in (USED, SWITCHED_OFF):
         return m.tag("span", m.tag("span", kind="switch"), name, kind="who")
     box = m.button(
-        f"switch {one.index}",
+        f"use {one.index} {int(one.status != USED)}",
         kind="switch",
         role="checkbox",
         label=f"Use {one.name}",
@@ -90,7 +92,7 @@ def _first(table: pd.DataFrame, count: int) -> np.ndarray:
     return np.arange(len(table)) < count
 
 
-def discounts(case: Case, focus: int | None, limit: int) -> Markup:
+def discounts(case: NeighborCase, focus: int | None, limit: int) -> Markup:
     """Each similarity before the discount, as an outline, and after it.
 
     A long list is cut down to those that lead before the discount and those that lead after it.
@@ -102,19 +104,19 @@ def discounts(case: Case, focus: int | None, limit: int) -> Markup:
     track, rows = Track.over([0, *shown["raw_similarity"]]), []
     for one in shown.itertuples(index=False):
         share = f"{one.overlap}/{trimmed(beta, 6)}" if one.overlap < beta else "1"
-        name = m.button(f"focus {one.index}", one.name, kind="name", title=one.name)
+        name = m.button(f"focus {one.index}", one.short, kind="name", title=one.name)
         numbers = m.cells(one.overlap, ratio(one.raw_similarity), f"× {share}", _similarity(one))
         bars = track.mark("ghost", 0, one.raw_similarity), track.mark("bar", 0, one.similarity)
-        lane = _lane(track.mark("rule", 0), *bars)
-        rows.append(m.row(name, numbers, lane, kind="focus" if one.index == focus else None))
+        drawn = lane(track.mark("rule", 0), *bars)
+        rows.append(m.row(name, numbers, drawn, kind="focus" if one.index == focus else None))
     if len(table) > limit:
         rows.append(m.row(more(len(table) - limit, limit), kind="folded"))
-    return m.table("list discounts", ["", "overlap", "before", "", "after", ""], rows)
+    return m.table("list discounts", ["", "overlap", "before", "", "≈ after", ""], rows)
 
 
-def ranking(case: Case, limit: int) -> Markup:
+def ranking(case: NeighborCase, limit: int) -> Markup:
     """The candidates from the most similar down, the cut, and what becomes of each."""
-    table = case.candidates
+    table, k = case.candidates, case.model.settings.k
     undefined = table["similarity"].isna()
     table = pd.concat([table[~undefined], table[undefined].sort_values("status", kind="stable")])
     table["rank"] = places = np.arange(1, len(table) + 1)
@@ -133,10 +135,10 @@ def ranking(case: Case, limit: int) -> Markup:
             head, value = _name(one), _similarity(one)
             marks = [track.mark("bar", 0, one.similarity)]
         verdict = m.tag("td", FATES[status][0], kind="verdict")
-        lane = _lane(track.mark("rule", 0), *marks)
-        rows.append(m.row(head, m.cells(value), lane, verdict, kind=_status_kind(status)))
+        drawn = lane(track.mark("rule", 0), *marks)
+        rows.append(m.row(head, m.cells(value), drawn, verdict, kind=_status_kind(status)))
         if rank == cut:
-            line = m.tag("span", f"the cut: k = {case.model.settings.k:,}")
+            line = m.tag("span", f"the cut: k = {k:,}" if k < MOST_K else "the cut")
             rows.append(m.tag("tr", m.tag("td", line, colspan=4), kind="cut"))
     return m.table("list", ["", "similarity", "", ""], rows)
 
@@ -145,7 +147,7 @@ def _status_kind(status: str) -> str:
     return {USED: "used", SWITCHED_OFF: "out off"}.get(status, "out")
 
 
-def waterfall(case: Case, limit: int) -> Markup:
+def waterfall(case: NeighborCase, limit: int) -> Markup:
     """From the base to the score, one neighbor at a time. The last column adds up as shown."""
     explanation, figures = case.explanation, case.figures
     table = case.candidates[case.candidates["status"].isin([USED, SWITCHED_OFF])]
@@ -156,8 +158,8 @@ def waterfall(case: Case, limit: int) -> Markup:
     rows = []
     if case.centered or explanation.fallback:
         base = m.term("center", figures.column(level), ref=f"m{case.one}")
-        lane = _lane(start, track.mark("dot center", level))
-        rows.append(m.row(explanation.terms[0].label, m.cells("", "", base), lane))
+        drawn = lane(start, track.mark("dot center", level))
+        rows.append(m.row(explanation.terms[0].label, m.cells("", "", base), drawn))
     for one in _runs(table, shown):
         if isinstance(one, pd.DataFrame):
             added, kind = one["contribution"].sum(), "folded"
@@ -167,74 +169,101 @@ def waterfall(case: Case, limit: int) -> Markup:
             head, factors = _name(one), _factors(case, one)
         bar = track.mark("bar up" if added >= 0 else "bar down", level, level + added)
         rows.append(
-            m.row(head, factors, m.cells(figures.column(added, "+")), _lane(start, bar), kind=kind)
+            m.row(head, factors, m.cells(figures.column(added, "+")), lane(start, bar), kind=kind)
         )
         level += added
         parts.append(added)
     if lost := figures.lost(parts, explanation.score):
         rounding = m.cells("", "", figures.column(lost, "+"))
-        rows.append(m.row("Rounding", rounding, _lane(start), kind="folded"))
+        rows.append(m.row("Rounding", rounding, lane(start), kind="folded"))
     total = m.cells("", "", m.term("answer", figures.column(explanation.score)))
-    lane = _lane(start, track.mark("dot answer", explanation.score))
-    rows.append(m.row("Total", total, lane, kind="total"))
+    drawn = lane(start, track.mark("dot answer", explanation.score))
+    rows.append(m.row("Total", total, drawn, kind="total"))
     z = case.model.settings.predictor == "z-score"
     value = "× σ × z" if z else "× deviation" if case.centered else "× rating"
-    return m.table("list waterfall", ["", "weight", value, "= adds", ""], rows)
+    return m.table("list waterfall", ["", "weight", value, "≈ adds", ""], rows)
 
 
-def _factors(case: Case, one: Any) -> Markup:
+def terms(case: Case) -> Markup:
+    """A waterfall of the few terms of a model that has no neighbors."""
+    figures, (base, *rest), score = case.figures, case.explanation.terms, case.explanation.score
+    parts = [term.value for term in case.explanation.terms]
+    levels = np.cumsum(parts)
+    track = Track.over(levels)
+    start, first = track.mark("rule", base.value), m.term("center", figures.column(base.value))
+    rows = [m.row(base.label, m.cells(first), lane(start, track.mark("dot center", base.value)))]
+    for term, level in zip(rest, levels, strict=False):
+        bar = track.mark("bar up" if term.value >= 0 else "bar down", level, level + term.value)
+        rows.append(m.row(term.label, m.cells(figures.column(term.value, "+")), lane(start, bar)))
+    if lost := figures.lost(parts, score):
+        rows.append(
+            m.row("Rounding", m.cells(figures.column(lost, "+")), lane(start), kind="folded")
+        )
+    total, dot = m.term("answer", figures.column(score)), track.mark("dot answer", score)
+    rows.append(m.row("Total", m.cells(total), lane(start, dot), kind="total"))
+    return m.table("list", ["", "adds", ""], rows)
+
+
+def _factors(case: NeighborCase, one: Any) -> Markup:
     value = case.figures(case.explanation.spread * one.deviation, "+" if case.centered else "")
     weight = m.term("similarity", ratio(one.weight), ref=f"s{one.index}")
     return m.cells(weight, m.term("other", value, ref=cell_ref(case.axis, one.index, case.target)))
 
 
-def predictors(case: Case, revealed: bool) -> Markup:
+def predictors(case: NeighborCase, revealed: bool) -> Markup:
     """Every predictor's answer as a point on the scale."""
     figures, scale, answers = case.figures, case.train.signal_scale, case.predictors
     actual = case.actual if revealed and case.actual is not None else math.nan
     track = Track.over([scale.low, scale.high, actual, *(one.score for one in answers.values())])
     ground = m.join(track.mark("scale", scale.low, scale.high), track.mark("rule actual", actual))
     rows = []
-    for place, (name, one) in enumerate(answers.items()):
+    for name, one in answers.items():
         chosen, answer = name == case.model.settings.predictor, answer_of(one)
         clipped = answer != one.score
         before = track.mark("dot hollow", one.score) if clipped else Markup()
-        lane = _lane(ground, before, track.mark("dot answer" if chosen else "dot", answer))
-        value = m.term("answer", figures.answer(answer)) if chosen else figures.answer(answer)
-        was = m.tag("small", f"{figures.answer(one.score)} → ") if clipped else ""
-        head = m.button(f"predictor {place}", name.capitalize(), kind="name wide")
+        drawn = lane(ground, before, track.mark("dot answer" if chosen else "dot", answer))
+        value = m.term("answer", case.write(answer)) if chosen else case.write(answer)
+        was = m.tag("small", f"{case.write(one.score)} → ") if clipped else ""
+        head = m.button(f"predictor {name}", name.capitalize(), kind="name wide")
         rows.append(
-            m.row(head, m.cells(m.join(was, value)), lane, kind="focus" if chosen else None)
+            m.row(head, m.cells(m.join(was, value)), drawn, kind="focus" if chosen else None)
         )
     ends = (track.mark("tick", end, text=figures.brief(end)) for end in (scale.low, scale.high))
     truth = track.mark("tick actual", actual, text=f"actual {figures.brief(actual)}")
-    rows.append(m.row("", m.cells(""), _lane(*ends)))
+    rows.append(m.row("", m.cells(""), lane(*ends)))
     return m.table("list roomy", ["Predictor", "", m.tag("div", truth, kind="over")], rows)
 
 
-def measures(similarities: Mapping[str, float], chosen: str) -> Markup:
-    """What each measure says of one pair."""
-    track, rows = Track.over([0, 1, *similarities.values()]), []
-    for place, (name, value) in enumerate(similarities.items()):
+def _distance(ratings: Ratings, similarity: float) -> str:
+    return Figures.of(ratings)(distance_of(similarity))
+
+
+def measures(ratings: Ratings, pairs: Mapping[str, tuple[float, float]], chosen: str) -> Markup:
+    """What each measure says of one pair: its similarity before any discount, and after."""
+    track, rows = Track.over([0, 1, *(value for _, value in pairs.values())]), []
+    for name, (raw, value) in pairs.items():
         measure = MEASURES[name]
-        head = m.button(f"measure {place}", measure.title, kind="name wide", title=measure.about)
-        lane = _lane(track.mark("rule", 0), track.mark("bar", 0, value))
-        rows.append(
-            m.row(head, m.cells(ratio(value)), lane, kind="focus" if name == chosen else None)
-        )
-    return m.table("list", ["Measure", "similarity", ""], rows)
+        head = m.button(f"measure {name}", measure.title, kind="name wide", title=measure.about)
+        numbers = m.cells(_distance(ratings, raw) if measure.distance else "", ratio(value))
+        drawn = lane(track.mark("rule", 0), track.mark("bar", 0, value))
+        rows.append(m.row(head, numbers, drawn, kind="focus" if name == chosen else None))
+    return m.table("list close", ["Measure", "distance", "similarity", ""], rows)
 
 
-def nearest(ranked: pd.DataFrame, axis: Axis, chosen: int, limit: int) -> Markup:
+def nearest(ranked: pd.DataFrame, ratings: Ratings, axis: Axis, chosen: int, limit: int) -> Markup:
     """The head of one's ranked neighbors. A click on a name opens that pair."""
-    head = ranked.head(limit)
+    head, apart = named(ranked.head(limit).reset_index(), ratings, axis), "distance" in ranked
     track, rows = Track.over([0, 1, *head["similarity"]]), []
-    for index, one in zip(head.index, head.itertuples(index=False), strict=True):
-        name = readable(axis, one.name)
-        opener = m.button(f"pair {index}", f"{one.rank:,}. {name}", kind="name", title=name)
-        lane = _lane(track.mark("rule", 0), track.mark("bar", 0, one.similarity))
-        numbers = m.cells(f"{one.overlap:,}", m.term("similarity", ratio(one.similarity)))
-        rows.append(m.row(opener, numbers, lane, kind="focus" if index == chosen else None))
+    for one in head.itertuples(index=False):
+        name = m.button(
+            f"pair {one.index}", f"{one.rank:,}. {one.short}", kind="name", title=one.name
+        )
+        distance = [Figures.of(ratings)(one.distance)] if apart else []
+        numbers = m.cells(
+            f"{one.overlap:,}", *distance, m.term("similarity", ratio(one.similarity))
+        )
+        drawn = lane(track.mark("rule", 0), track.mark("bar", 0, one.similarity))
+        rows.append(m.row(name, numbers, drawn, kind="focus" if one.index == chosen else None))
     if len(ranked) > limit:
         rows.append(m.row(more(len(ranked) - limit, limit), kind="folded"))
-    return m.table("list", ["", "overlap", "similarity", ""], rows)
+    return m.table("list", ["", "overlap", *["distance"] * apart, "similarity", ""], rows)

@@ -4,58 +4,57 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
 from cfviz.errors import CfvizError
-from cfviz.models import Spec, fit
+from cfviz.lazy import cached_property
+from cfviz.models import MODELS, Explanation, Prediction, Spec, fit
 from cfviz.models.candidates import BEYOND_K, USED, KNNExplanation
-from cfviz.models.knn import KNN
+from cfviz.models.knn import KNN, MOST_K
 from cfviz.models.predictors import PREDICTORS
-from cfviz.numbers import Figures
+from cfviz.numbers import Figures, rounded
 from cfviz.ratings import Axis, Ratings, other_axis
 from cfviz.similarity.measures import Centering
 from cfviz.similarity.pair import Pair
-from cfviz.similarity.parts import textbook_measure
-from cfviz.walkthrough.wording import Wording, readable, spoken
+from cfviz.walkthrough.wording import Wording, named, spoken
 
-_SEARCHED = 20  # users and items among which the opening cell is sought
-_EXPLAINED = 6  # and how many of the most promising cells are looked into
 _POINTS = 50  # values of k that are all tried, before they thin out
 
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    """A rated cell is hidden from the model, and so from every mean and similarity.
+    """Unless the spec says not to, a rated cell is hidden from every mean and similarity.
 
     >>> from cfviz.io.examples import load_example
-    >>> case = Case.of(load_example("harsh-rater"), "user-knn:k=2,beta=0", "User3", "Item1")
-    >>> {name: round(one.score, 2) for name, one in case.predictors.items()}["weighted"]
-    6.49
+    >>> Case.of(load_example("harsh-rater"), "slope-one", "User3", "Item1").written
+    '1.93'
     """
 
-    model: KNN
-    explanation: KNNExplanation
-    actual: float | None  # the hidden rating; damped, if it is a count
+    model: Any  # one that has a `walkthrough`
+    explanation: Explanation
+    actual: float | None  # the cell's rating; damped, if it is a count
     off: tuple[str, ...]
 
-    @classmethod
+    @staticmethod
     def of(
-        cls, ratings: Ratings, spec: Spec | str, user: str, item: str, off: Iterable[str] = ()
+        ratings: Ratings, spec: Spec | str, user: str, item: str, off: Iterable[str] = ()
     ) -> Case:
         """`off` are the labels of neighbors to do without."""
         spec, off, row = Spec.parse(spec), tuple(off), ratings.row_of(user, item)
-        if not issubclass(spec.model, KNN):
-            raise CfvizError(f"A walkthrough is of user-knn or item-knn, not {spec.model.name}.")
-        if row is not None and len(ratings) == 1:
+        if not spec.model.walkthrough:
+            known = ", ".join(name for name, model in MODELS.items() if model.walkthrough)
+            raise CfvizError(f"A walkthrough is of one of {known}, not {spec.model.name}.")
+        hidden = row is not None and vars(spec.settings)["hide"]
+        if hidden and len(ratings) == 1:
             raise CfvizError("That is the only rating, so nothing is left to predict it from.")
-        train = ratings if row is None else ratings.take(np.arange(len(ratings)) != row)
-        model = cast(KNN, fit(spec, train))
+        model = fit(spec, ratings.take(np.arange(len(ratings)) != row) if hidden else ratings)
         actual = None if row is None else float(ratings.signal[row])
-        return cls(model, model.explain(user, item, off), actual, off)
+        if spec.model.neighbor_axis:
+            return NeighborCase(model, cast(KNN, model).explain(user, item, off), actual, off)
+        return Case(model, model.explain(user, item), actual, ())
 
     @property
     def train(self) -> Ratings:
@@ -66,17 +65,26 @@ class Case:
         return Spec(type(self.model), self.model.settings)
 
     @property
+    def hidden(self) -> bool:
+        return self.actual is not None and self.model.settings.hide
+
+    @property
     def axis(self) -> Axis:
-        return self.model.axis
+        """Whose neighbors are sought. A model that has none works along the user's items."""
+        return self.model.neighbor_axis or "item"
+
+    @property
+    def labels(self) -> tuple[str, str]:
+        return self.explanation.user, self.explanation.item
 
     @cached_property
     def cell(self) -> dict[Axis, int]:
-        labels: dict[Axis, str] = {"user": self.explanation.user, "item": self.explanation.item}
-        return {axis: self.train.index(axis, label) for axis, label in labels.items()}
+        user, item = self.labels
+        return {"user": self.train.index("user", user), "item": self.train.index("item", item)}
 
     @property
     def one(self) -> int:
-        """The user or item whose neighbors are sought."""
+        """The user or item on the axis."""
         return self.cell[self.axis]
 
     @property
@@ -89,37 +97,44 @@ class Case:
 
     @cached_property
     def candidates(self) -> pd.DataFrame:
-        table = self.explanation.candidates
-        return table.assign(name=[readable(self.axis, name) for name in table["name"].tolist()])
+        """Those on the axis who could help, the best first, with their `index` and names."""
+        if self.model.walkthrough == "slopes":
+            return named(self.model.estimates(self.target, self.one), self.train, self.axis)
+        rated = self.train.by_user.others[self.train.by_user.span(self.target)]
+        return named(pd.DataFrame({"index": rated}), self.train, self.axis)
+
+    def candidate(self, index: int | None) -> Any:
+        """The one at this index, or else a good example, as a named tuple; None with none."""
+        asked = np.flatnonzero(self.candidates["index"].to_numpy() == index)
+        place = int(asked[0]) if len(asked) else self._example
+        return self.rows[place] if self.rows else None
 
     @cached_property
-    def neighbors(self) -> pd.DataFrame:
-        return self.candidates.loc[self.explanation.neighbors.index]
+    def rows(self) -> list[Any]:
+        """The candidates as named tuples, which are quicker to read one by one."""
+        return list(self.candidates.itertuples(index=False))
+
+    @property
+    def _example(self) -> int:
+        return 0
 
     @property
     def answer(self) -> float:
         return answer_of(self.explanation)
 
     @property
+    def written(self) -> str:
+        return self.write(self.answer)
+
+    def write(self, answer: float) -> str:
+        """A decimal less than in the working, unless that would put 1.44 beside its 1.445."""
+        places = self.figures.places
+        agree = rounded(rounded(answer, places), places - 1) == rounded(answer, places - 1)
+        return self.figures.answer(answer) if agree else self.figures.column(answer)
+
+    @property
     def clipped(self) -> bool:
         return self.figures(self.explanation.score) != self.figures(self.answer)
-
-    @property
-    def centered(self) -> bool:
-        """Whether the predictor averages deviations, and not the ratings themselves."""
-        return self.model.settings.predictor not in ("average", "weighted")
-
-    @property
-    def centering(self) -> Centering:
-        """The predictor's, or if it has none the measure's, or else own means for illustration."""
-        if self.centered:
-            return "baseline" if self.model.settings.predictor == "baseline" else "own mean"
-        of_measure = self.model.similarity.measure.centering
-        return "own mean" if of_measure == "none" else of_measure
-
-    @property
-    def mean_axis(self) -> Axis:
-        return other_axis(self.axis) if self.centering == "other axis's mean" else self.axis
 
     @cached_property
     def figures(self) -> Figures:
@@ -129,30 +144,64 @@ class Case:
     def words(self) -> Wording:
         return Wording.of(self.train, self.axis)
 
-    def candidate(self, index: int | None) -> Any:
-        """The candidate at this index as a named tuple, or None if there are no candidates.
 
-        Failing that one, it is the nearest neighbor with enough overlap to make a good example.
-        """
-        asked = self.candidates[self.candidates["index"] == index]
-        ample = self.neighbors[
-            self.neighbors["overlap"] >= self.neighbors["overlap"].clip(0, 3).max()
-        ]
-        among = next((table for table in (asked, ample) if len(table)), self.candidates)
-        return next(among.head(1).itertuples(index=False), None)
+class NeighborCase(Case):
+    """
+    >>> from cfviz.io.examples import load_example
+    >>> case = Case.of(load_example("harsh-rater"), "user-knn:k=2", "User3", "Item1")
+    >>> round(case.predictors["weighted"].score, 2)
+    6.49
+    """
 
-    def pair(self, other: int, beta: float | None = None) -> Pair:
-        similarity = self.model.similarity
-        return Pair.of(similarity if beta is None else similarity.discounted(beta), self.one, other)
+    model: KNN
+    explanation: KNNExplanation
 
     @cached_property
-    def predictors(self) -> dict[str, KNNExplanation]:
+    def candidates(self) -> pd.DataFrame:
+        return named(self.explanation.candidates, self.train, self.axis)
+
+    @cached_property
+    def neighbors(self) -> pd.DataFrame:
+        return self.candidates[self.candidates["status"] == USED]
+
+    @cached_property
+    def _example(self) -> int:
+        """The nearest other neighbor with enough overlap to show how the sums go."""
+        others = self.neighbors["overlap"][self.neighbors["index"] != self.one].clip(0, 3)
+        return int(others.idxmax()) if len(others) else 0
+
+    @property
+    def centered(self) -> bool:
+        """Whether the predictor averages deviations, and not the ratings themselves."""
+        return self.model.predictor.centered
+
+    @property
+    def centering(self) -> Centering:
+        """What the step of the means shows. With nothing centered, own means, to illustrate."""
+        of_measure = self.model.similarity.measure.centering
+        if self.centered and of_measure != "other axis's mean":
+            return "baseline" if self.model.settings.predictor == "baseline" else "own mean"
+        return "own mean" if of_measure == "none" else of_measure
+
+    @property
+    def mean_axis(self) -> Axis:
+        return other_axis(self.axis) if self.centering == "other axis's mean" else self.axis
+
+    def pair(self, other: int) -> Pair:
+        return Pair.of(self.model.similarity, self.one, other)
+
+    @cached_property
+    def predictors(self) -> dict[str, Prediction]:
         """What each predictor makes of the same neighbors."""
-        user, item = self.explanation.user, self.explanation.item
-        models = (fit(self.spec.replace(predictor=name), self.train) for name in PREDICTORS)
-        return {
-            one.settings.predictor: cast(KNN, one).explain(user, item, self.off) for one in models
-        }
+        models = {name: self.model.predicting_with(predictor=name) for name in PREDICTORS}
+        return {name: one.predict(*self.labels, self.off) for name, one in models.items()}
+
+    @cached_property
+    def other_neighborhood(self) -> NeighborCase:
+        """The same cell, with the neighbors chosen in the other way."""
+        other = "raters" if self.model.settings.rule.overall else "overall"
+        model = self.model.predicting_with(neighborhood=other)
+        return NeighborCase(model, model.explain(*self.labels, self.off), self.actual, self.off)
 
     @property
     def usable(self) -> int:
@@ -160,51 +209,18 @@ class Case:
         return int(self.candidates["status"].isin([USED, BEYOND_K]).sum())
 
     def by_k(self) -> tuple[np.ndarray, np.ndarray]:
-        """Values of k, until the usable candidates run out, and the answer with each."""
-        most = min(max(self.usable, 2), self.model.settings.describe()["k"].limits[1])
+        """Values of k, until those to choose from run out, and the answer with each."""
+        settings, count = self.model.settings, self.usable
+        if settings.rule.overall:
+            above = self.model.similarity.row(self.one).similarity > settings.rule.floor
+            count = int(above.sum() - (above[self.one] and not settings.own_neighbor))
+        most = min(max(count, 2), MOST_K)
         spaced = np.geomspace(1, most, _POINTS).round()
-        ks = np.unique(
-            [*np.arange(1, min(most, _POINTS) + 1), *spaced, min(self.model.settings.k, most)]
-        ).astype(int)
-        scores = self.model.scores_by_k(
-            self.explanation.user, self.explanation.item, ks.tolist(), self.off
-        ).values
-        return ks, scores if self.train.implicit else self.train.scale.clip(scores)
+        ks = np.unique([*np.arange(1, min(most, _POINTS) + 1), *spaced, min(settings.k, most)])
+        scores = self.model.scores_by_k(*self.labels, ks.astype(int).tolist(), self.off)
+        return ks.astype(int), self.model.to_scale(scores.values)
 
 
-def answer_of(explanation: KNNExplanation) -> float:
+def answer_of(found: Prediction) -> float:
     """The prediction, or on implicit data, which has none, the score."""
-    return explanation.score if explanation.prediction is None else explanation.prediction
-
-
-def textbook_spec(ratings: Ratings) -> Spec:
-    """The plain formula, with few enough neighbors to follow."""
-    return Spec.parse("user-knn").replace(
-        k=2 if ratings.n_users <= 10 else 5,
-        similarity=textbook_measure(ratings),
-        predictor="weighted" if ratings.implicit else "mean-centered",
-        beta=0,
-    )
-
-
-def opening(ratings: Ratings) -> tuple[Spec, str, str]:
-    """The textbook formula, and the user and the item of a cell that shows it well.
-
-    That is a blank of an active user and item which has k neighbors and needs no clipping, and
-    among those the one where centering on the means matters most.
-    """
-    spec = textbook_spec(ratings)
-    model = cast(KNN, fit(spec, ratings))
-    users, items = ratings.most_active("user", _SEARCHED), ratings.most_active("item", _SEARCHED)
-    blank = np.isnan(ratings.window(users, items))
-    rows, columns = np.nonzero(blank if blank.any() else ~blank)
-    users, items = users[rows], items[columns]
-    plain, centered = (
-        fit(spec.replace(predictor=name), ratings).score_pairs(users, items)
-        for name in ("weighted", "mean-centered")
-    )
-    clipped = centered.values != ratings.signal_scale.clip(centered.values)
-    effect = np.abs(centered.values - plain.values).round(9)
-    promising = np.lexsort((-effect, clipped, centered.fallback))[:_EXPLAINED]
-    cells = [(ratings.user_labels[users[n]], ratings.item_labels[items[n]]) for n in promising]
-    return spec, *max(cells, key=lambda cell: len(model.explain(*cell).neighbors))
+    return found.score if found.prediction is None else found.prediction

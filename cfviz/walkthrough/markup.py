@@ -4,11 +4,14 @@ Formulas are HTML too, so that they wrap, print with no script or font to fetch,
 colors with the cells of a table.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Literal
 
 from markupsafe import Markup, escape
+
+from cfviz.walkthrough.calculator import sign_between
 
 STYLE = Path(__file__).with_name("sheet.css").read_text(encoding="utf-8")
 
@@ -51,12 +54,20 @@ def button(act: str, *children: object, **attributes: object) -> Markup:
     return tag("button", *children, type="button", act=act, **attributes)
 
 
+def select(act: str, about: str, options: Mapping[int, str], chosen: int) -> Markup:
+    listed = (
+        tag("option", name, value=value, selected="" if value == chosen else None)
+        for value, name in options.items()
+    )
+    return tag("label", about, " ", tag("select", *listed, act=act), kind="control")
+
+
 def note(*children: object) -> Markup:
     return tag("p", *children, kind="note")
 
 
 def table(kind: str, head: Sequence[object], rows: Iterable[Markup]) -> Markup:
-    heads = tag("tr", *(tag("th", title, scope="col") for title in head))
+    heads = tag("tr", *(tag("th", one, scope="col") if one else tag("td") for one in head))
     return scrolling(tag("table", tag("thead", heads), tag("tbody", *rows), kind=kind))
 
 
@@ -75,8 +86,13 @@ def cells(*values: object) -> Markup:
 # Formulas
 
 
-def symbol(letter: object, subscript: str = "") -> Markup:
+def symbol(letter: object, subscript: object = "") -> Markup:
     return tag("var", letter, tag("sub", subscript) if subscript else "")
+
+
+def label(name: str) -> Markup:
+    """A user's or an item's name inside a formula, where it stays text."""
+    return tag("span", name, kind="label")
 
 
 def fraction(above: object, below: object) -> Markup:
@@ -105,9 +121,15 @@ def series(first: Sequence[object], count: int) -> Markup:
 
 
 def equation(left: object, *lines: object) -> Markup:
-    """A left side, and what it equals on one line after another."""
-    rows = (
-        tag("div", "" if place else whole(left), tag("span", "="), tag("span", line))
-        for place, line in enumerate(lines)
-    )
+    """A left side, and what it equals on one line after another. A tuple is a line of sides.
+
+    A side that does not follow on a calculator, from the last as it is written, gets ≈.
+    """
+    by_line = [[escape(s) for s in (line if isinstance(line, tuple) else [line])] for line in lines]
+    sides = [escape(left), *(side for line in by_line for side in line)]
+    signs = (sign_between(*both) for both in pairwise(sides))
+    rows: list[Markup] = []
+    for first, *rest in by_line:
+        sign, line = next(signs), join(first, *(join(f" {next(signs)} ", side) for side in rest))
+        rows.append(tag("div", "" if rows else whole(left), tag("span", sign), tag("span", line)))
     return tag("div", *rows, kind="equation")

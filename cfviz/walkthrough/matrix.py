@@ -13,9 +13,10 @@ from markupsafe import Markup
 
 from cfviz.numbers import Figures
 from cfviz.ratings import Axis, Ratings, other_axis
+from cfviz.titles import told_apart
 from cfviz.walkthrough import markup as m
 from cfviz.walkthrough.case import Case
-from cfviz.walkthrough.wording import cell_ref, spoken
+from cfviz.walkthrough.wording import SURE_LETTERS, cell_ref, readable
 
 WHOLE: dict[Axis, int] = {"user": 10, "item": 8}  # an axis up to this long is shown whole
 ONES: dict[Axis, int] = {"user": 7, "item": 6}  # otherwise this many, if neighbors are on it
@@ -33,7 +34,7 @@ class Cell:
 
     @property
     def rated(self) -> bool:
-        return self.kind not in ("blank", "answer")
+        return self.kind != "blank" and self.text != "?"
 
 
 @dataclass
@@ -65,8 +66,9 @@ class Matrix:
         """Show the signal, less the centers of its rows if given, with each value in the corner."""
         ratings, figures = self.ratings, Figures.of(self.ratings)
         cells = {place: cell for place, cell in self.cells.items() if cell.rated}
-        labels = ((ratings.user_labels[u], ratings.item_labels[i]) for u, i in cells)
-        rows = np.array([ratings.row_of(*pair) for pair in labels], int)
+        groups = ratings.by_user
+        spans = ((groups.span(user), item) for user, item in cells)
+        rows = np.array([groups.rows[s][groups.others[s] == item][0] for s, item in spans], int)
         numbers = ratings.signal[rows] - (centers(rows) if centers else 0)
         for cell, number in zip(cells.values(), numbers, strict=True):
             cell.corner, cell.text = str(cell.text), figures.brief(number, "+" if centers else "")
@@ -97,12 +99,20 @@ class Matrix:
 
     @cached_property
     def _names(self) -> dict[tuple[Axis, int], str]:
-        shown = ((axis, index) for axis, indices in self.window.items() for index in indices)
-        return {place: spoken(self.ratings, *place) for place in shown}
+        return {
+            (axis, index): name
+            for axis, indices in self.window.items()
+            for index, name in zip(indices, readable(self.ratings, axis, indices), strict=True)
+        }
+
+    @cached_property
+    def _short_names(self) -> dict[str, str]:
+        names = self._names.values()
+        return dict(zip(names, told_apart(names, SURE_LETTERS), strict=True))
 
     def _name(self, axis: Axis, index: int) -> Markup:
         name = self._names[axis, index]
-        shown = m.tag("span", name, kind="name", title=name)
+        shown = m.tag("span", self._short_names[name], kind="name", title=name)
         scope = "row" if axis == "user" else "col"
         return m.tag("th", shown, kind=self.heads.get((axis, index)), scope=scope)
 
@@ -162,6 +172,7 @@ def asking(case: Case, window: Window) -> Matrix:
     """The matrix that the model sees, with the question marked on it."""
     matrix = Matrix.of(case.train, window)
     matrix.margin_axis = case.axis
-    matrix.cells[case.cell["user"], case.cell["item"]] = Cell("?", "answer")
+    asked = matrix.cells[case.cell["user"], case.cell["item"]]
+    asked.text, asked.kind = asked.text or "?", "answer"
     matrix.heads |= {(case.axis, case.one): "one", (other_axis(case.axis), case.target): "asked"}
     return matrix

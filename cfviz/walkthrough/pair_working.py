@@ -2,21 +2,29 @@
 
 import math
 
+import numpy as np
 from markupsafe import Markup
 
 from cfviz.numbers import Figures, factor, ratio, trimmed
 from cfviz.similarity import kernels
+from cfviz.similarity.measures import distance_of
 from cfviz.similarity.pair import Pair, Side
+from cfviz.titles import shortened, told_apart
 from cfviz.walkthrough import bars
 from cfviz.walkthrough import markup as m
-from cfviz.walkthrough.wording import Wording, cell_ref, readable, spoken
+from cfviz.walkthrough.wording import SURE_LETTERS, Wording, cell_ref, readable, spoken
 from cfviz.words import counted
 
 WRITTEN = 4  # terms of a sum that are written out; a longer sum shows fewer, and then dots
+_SQUARED = 7  # and the same for a length, which has a line to itself
+
+
+def both_names(pair: Pair) -> list[str]:
+    return readable(pair.ratings, pair.axis, [pair.a.index, pair.b.index])
 
 
 def names(pair: Pair) -> Markup:
-    a, b = (readable(pair.axis, side.name) for side in (pair.a, pair.b))
+    a, b = both_names(pair)
     return m.say("{} and {}", m.term("one", a), m.term("other", b))
 
 
@@ -31,31 +39,70 @@ def sentence(pair: Pair, discounted: bool = False) -> Markup:
     value = m.term("similarity", ratio(pair.raw), ref=f"s{pair.b.index}")
     if discounted and pair.similarity != pair.raw:
         value += m.say(", discounted to {}", m.term("similarity", ratio(pair.similarity)))
+    if pair.measure.distance:
+        template = "{}, a {} of <b>{}</b>, and so a similarity of {}."
+        return m.say(template, shared, pair.measure.distance, _distance(pair), value)
     return m.say("{}, and a similarity of {}.", shared, value)
+
+
+def _distance(pair: Pair) -> str:
+    return Figures.of(pair.ratings)(distance_of(pair.raw))
 
 
 def formula(pair: Pair) -> Markup:
     """In symbols, then in this pair's numbers, before any discount."""
     words = Wording.of(pair.ratings, pair.axis).summing
     symbols, numbers, totals = _lines(pair, words)
+    left = m.symbol("d") if pair.is_distance else words.sim
     if pair.overlap == 0:
-        return m.join(m.equation(words.sim, symbols), _legend(pair, words))
-    undefined = math.isnan(pair.raw)
-    result = "undefined" if undefined else ratio(pair.raw)
-    last = m.join(totals, " = ", m.term("similarity", result, ref=f"s{pair.b.index}"))
-    lines = [symbols, *([numbers] if numbers else []), last]
-    why = m.note(_why_undefined(pair)) if undefined else ""
-    return m.join(m.equation(words.sim, *lines), why, _legend(pair, words))
+        return m.join(m.equation(left, symbols), _legend(pair, words))
+    first = [symbols, *([numbers] if numbers else [])]
+    if pair.is_distance and not math.isnan(pair.raw):
+        closeness = (m.fraction(1, m.join("1 + ", d)) for d in (left, _distance(pair)))
+        worked = m.equation(left, *first, (totals, m.tag("b", _distance(pair))))
+        worked += m.equation(words.sim, (*closeness, _result(pair)))
+    else:
+        worked = m.equation(left, *first, (totals, _result(pair)))
+    why = m.note(_why_undefined(pair)) if math.isnan(pair.raw) else ""
+    return m.join(worked, why, _lengths(pair, words), _legend(pair, words))
+
+
+def in_a_line(pair: Pair) -> Markup:
+    """The numbers alone, for a pair that has something in common."""
+    _, numbers, totals = _lines(pair, Wording.of(pair.ratings, pair.axis).summing)
+    sides = [numbers, totals] if numbers and pair.overlap <= WRITTEN else [totals]
+    if pair.is_distance:
+        sides = [m.fraction(1, m.join("1 + ", side)) for side in sides]
+    left = m.say("sim({}, {})", *map(m.label, shortened(both_names(pair), 18)))
+    return m.equation(left, (*sides, _result(pair)))
+
+
+def _result(pair: Pair) -> Markup:
+    result = "undefined" if math.isnan(pair.raw) else ratio(pair.raw)
+    return m.term("similarity", result, ref=f"s{pair.b.index}")
+
+
+def _lengths(pair: Pair, words: Wording) -> Markup:
+    """Where a whole vector's length comes from, since the shared entries do not show it."""
+    if pair.measure.formula != kernels.WHOLE_COSINE:
+        return Markup()
+    figures, letter, lines = Figures.of(pair.ratings), "c" if pair.measure.signed else "r", []
+    for side, who in ((pair.a, words.one), (pair.b, words.other)):
+        first = side.whole[: _SQUARED if len(side.whole) <= _SQUARED else 3]
+        squares = m.series([f"{factor(figures(value))}²" for value in first], len(side.whole))
+        left = m.join("‖", m.symbol(letter, who), "‖²")
+        lines.append(m.equation(left, (squares, _product_figures(pair)(side.size))))
+    return m.tag("div", *lines, kind="lengths")
 
 
 def discount(words: Wording, pair: Pair | None = None) -> Markup:
     """The discount for a small overlap, and its numbers if it applies to a pair."""
     n, b = m.symbol("n"), m.symbol("β")
-    lines = [m.join(words.sim, " × ", m.fraction(m.say("min({}, {})", n, b), b))]
+    lines: list[object] = [m.join(words.sim, " × ", m.fraction(m.say("min({}, {})", n, b), b))]
     if pair and pair.beta and not math.isnan(pair.raw):
         beta, after = trimmed(pair.beta, 6), m.term("similarity", ratio(pair.similarity))
         share = m.fraction(f"min({pair.overlap}, {beta})", beta)
-        lines.append(m.join(ratio(pair.raw), " × ", share, " = ", after))
+        lines.append((m.join(ratio(pair.raw), " × ", share), after))
     return m.equation("discounted", *lines)
 
 
@@ -71,7 +118,7 @@ def _why_undefined(pair: Pair) -> str:
     if pair.measure.formula != kernels.JACCARD and not pair.is_distance:
         flat = min(pair.a, pair.b, key=lambda side: side.size)
         if flat.size <= 1e-12 * pair.ratings.signal_scale.span**2:
-            name = readable(pair.axis, flat.name)
+            name = spoken(pair.ratings, pair.axis, flat.index)
             return f"Every compared value of {name} is 0, so this divides by zero."
     return "They have less in common than the minimum overlap."
 
@@ -95,17 +142,18 @@ def _lines(pair: Pair, words: Wording) -> tuple[Markup, Markup | None, Markup]:
         gap = "|{} − {}|" if kind == kernels.MANHATTAN else "({} − {})²"
         gaps = m.series([m.say(gap, *both) for both in zip(xs, ys, strict=True)], n)
         return (
-            _closeness(kind, m.sigma(m.say(gap, x, y)), m.symbol("n")),
-            _closeness(kind, gaps, n),
-            _closeness(kind, total, n),
+            _apart(kind, m.sigma(m.say(gap, x, y)), m.symbol("n")),
+            _apart(kind, gaps, n),
+            _apart(kind, total, n),
         )
 
     products = m.series([m.say("{}·{}", *both) for both in zip(xs, ys, strict=True)], n)
     below = m.say("{} × {}", *(m.root(figures(side.size)) for side in (pair.a, pair.b)))
     if kind == kernels.WHOLE_COSINE:
+        letter = "c" if pair.measure.signed else "r"
         norms = (
-            m.term("one", "‖", m.symbol("r", words.one), "‖"),
-            m.term("other", "‖", m.symbol("r", words.other), "‖"),
+            m.term("one", "‖", m.symbol(letter, words.one), "‖"),
+            m.term("other", "‖", m.symbol(letter, words.other), "‖"),
         )
         symbols = m.fraction(m.sigma(x, " ", y), m.say("{} {}", *norms))
         return symbols, m.fraction(products, below), m.fraction(total, below)
@@ -122,10 +170,10 @@ def _lines(pair: Pair, words: Wording) -> tuple[Markup, Markup | None, Markup]:
     return lines
 
 
-def _closeness(kind: int, gaps: object, count: object) -> Markup:
+def _apart(kind: int, gaps: object, count: object) -> Markup:
     if kind == kernels.MSD:
-        return m.fraction(1, m.join("1 + ", m.fraction(gaps, count)))
-    return m.fraction(1, m.join("1 + ", m.root(gaps) if kind == kernels.EUCLIDEAN else gaps))
+        return m.fraction(gaps, count)
+    return m.root(gaps) if kind == kernels.EUCLIDEAN else m.join(gaps)
 
 
 def _shrinkage(n: object) -> Markup:
@@ -167,7 +215,8 @@ def _legend(pair: Pair, words: Wording) -> Markup:
         "none": " m is the mean over those alone." if pair.measure.signed else "",
     }[measure.centering]
     if measure.formula == kernels.WHOLE_COSINE:
-        meaning = f" ‖r‖ is the length of all of one {pair.axis}’s {words.rating}s, shared or not."
+        which = ("c", "centered ") if measure.signed else ("r", "")
+        meaning += " ‖{}‖ is the length of all of one’s {}values, shared or not.".format(*which)
     if pair.ratings.implicit:
         meaning += " r = log₂(1 + count)."
     return m.note(m.say("Σ runs over the {} shared {}s.{}", m.symbol("n"), across, meaning))
@@ -185,11 +234,11 @@ def table(pair: Pair, limit: int, narrow: bool = False) -> Markup:
     parts = [values[:count].tolist() for values, _ in sums.values()]
     sides: tuple[tuple[Side, m.Role], ...] = (pair.a, "one"), (pair.b, "other")
     rows = []
-    for place, index in enumerate(pair.shared[:count]):
-        name = spoken(pair.ratings, across, index)
+    shown = readable(pair.ratings, across, pair.shared[:count])
+    for place, (name, short) in enumerate(zip(shown, told_apart(shown, SURE_LETTERS), strict=True)):
         entries = (_cell(pair, side, role, place, narrow) for side, role in sides)
         cells = [*entries, *(figures(column[place]) for column in parts)]
-        rows.append(m.row(m.tag("span", name, kind="name", title=name), m.cells(*cells)))
+        rows.append(m.row(m.tag("span", short, kind="name", title=name), m.cells(*cells)))
 
     def add_line(head: object, values: list[float], kind: str) -> None:
         rows.append(m.row(head, m.cells("", "", *map(figures, values)), kind=kind))
@@ -203,10 +252,13 @@ def table(pair: Pair, limit: int, narrow: bool = False) -> Markup:
     if sums:
         add_line("Sum", totals, "total")
     a, b = (
-        m.tag("span", m.symbol(letter), ": ", readable(pair.axis, side.name), kind="name")
-        for letter, side in (("x", pair.a), ("y", pair.b))
+        m.tag("span", m.symbol(letter), ": ", name, kind="name")
+        for letter, name in zip("xy", told_apart(both_names(pair), 9), strict=True)
     )
-    return m.table("list shared narrow" if narrow else "list shared", ["", a, b, *sums], rows)
+    written = np.concatenate([pair.a.compared[:count], pair.b.compared[:count]])
+    exact = np.allclose(written, written.round(Figures.of(pair.ratings).places), 0, 1e-12)
+    heads = (title if exact else f"≈ {title}" for title in sums)
+    return m.table("list shared narrow" if narrow else "list shared", ["", a, b, *heads], rows)
 
 
 def _summed_columns(pair: Pair) -> dict[str, tuple]:
@@ -230,6 +282,6 @@ def _cell(pair: Pair, side: Side, role: m.Role, place: int, narrow: bool) -> Mar
         return shown
     if narrow:
         return m.say("<small>{} →</small> {}", figures(rating), shown)
-    return m.say(
-        "<small>{} − {} =</small> {}", figures(rating), factor(figures(rating - value)), shown
-    )
+    sign = "≈" if figures.lost([rating, value - rating], value) else "="
+    center = factor(figures(rating - value))
+    return m.say("<small>{} − {} {}</small> {}", figures(rating), center, sign, shown)

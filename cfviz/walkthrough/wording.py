@@ -2,11 +2,18 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+import pandas as pd
 from markupsafe import Markup
+from numpy.typing import ArrayLike
 
 from cfviz.models import candidates
 from cfviz.ratings import Axis, Ratings, other_axis
+from cfviz.titles import told_apart
 from cfviz.walkthrough.markup import symbol
+
+SURE_LETTERS = 13  # of a name, that show in the narrowest column
+_SAMPLED = 30  # labels, to tell numbered ids from titles such as 1917
 
 # What becomes of a candidate: a verdict for its line, and the reason in full.
 FATES = {
@@ -55,17 +62,32 @@ class Wording:
         return Markup("sim({}, {})").format(symbol(self.one), symbol(self.other))
 
 
-def readable(axis: Axis, name: str) -> str:
-    """A bare number gets its noun, or it would be lost among the other numbers.
+def readable(ratings: Ratings, axis: Axis, indices: ArrayLike) -> list[str]:
+    """Their names. A bare id gets its noun, or it would be lost among the other numbers.
 
-    >>> readable("user", "405"), readable("user", "Ana")
-    ('User 405', 'Ana')
+    >>> ratings = Ratings.from_rows([405, 7, 7], ["1917", "Up", "Heat"])
+    >>> readable(ratings, "user", [0]), readable(ratings, "item", [0])
+    (['User 405'], ['1917'])
     """
-    return f"{axis.title()} {name}" if name.isdecimal() else name
+    indices, labels = np.asarray(indices, int), ratings.labels(axis)
+    names, sample = ratings.names(axis)[indices].tolist(), labels[:_SAMPLED].tolist()
+    if 2 * sum(label.isdecimal() for label in sample) <= len(sample):
+        return names
+    titles = ratings.titles if axis == "item" else None
+    return [
+        f"{axis.title()} {name}" if name.isdecimal() and not (titles and titles[index]) else name
+        for index, name in zip(indices.tolist(), names, strict=True)
+    ]
 
 
 def spoken(ratings: Ratings, axis: Axis, index: int) -> str:
-    return readable(axis, ratings.names(axis)[index])
+    return readable(ratings, axis, [index])[0]
+
+
+def named(table: pd.DataFrame, ratings: Ratings, axis: Axis) -> pd.DataFrame:
+    """With a `name` for each `index`, and a `short` one that stays distinct when it is cut off."""
+    names = readable(ratings, axis, table["index"])
+    return table.assign(name=names, short=told_apart(names, SURE_LETTERS))
 
 
 def cell_ref(axis: Axis, one: int, across: int) -> str:

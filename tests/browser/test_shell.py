@@ -49,13 +49,16 @@ def test_clicks_that_outrun_the_server_are_not_undone_by_old_widget_values(visit
     page.reload()
     settle(page)
     held.append("holding")
-    for _ in range(3):
-        page.get_by_role("button", name="Next").click()
+    page.get_by_role("combobox", name="Follow a book").click()
+    page.get_by_role("option", name="Aggarwal, item-based").click()  # which moves three widgets
+    for tab in ("Effect of k", "What if"):
         page.wait_for_timeout(500)
+        page.get_by_role("tab", name=tab).click()
     for deliver in held[1:]:
         deliver()
     held.clear()
-    page.wait_for_url("**step=4*")
+    page.wait_for_url("**tab=what-if*")
+    assert "book=aggarwal-items" in page.url
 
 
 def relay(socket, held):

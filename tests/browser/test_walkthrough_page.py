@@ -4,11 +4,43 @@ from playwright.sync_api import expect
 
 from cfviz.io.simulate import long_tailed
 from cfviz.storage.store import Store
+from tests.browser.test_shell import relay
 from tests.support import settle
 
 
 def answer(page):
     return page.locator(".status .answer")
+
+
+def sentence(page):
+    return page.locator(".sentence:visible")
+
+
+def test_steps_turn_without_the_server_and_the_link_catches_up(visit):
+    page = visit("walkthrough?data=harsh-rater")
+    held = []
+    page.route_web_socket("**/stream", lambda socket: relay(socket, held))
+    page.reload()
+    expect(sentence(page)).to_contain_text("How would")
+    held.append(lambda: None)
+    page.get_by_role("button", name="3 Similarity").click()
+    page.keyboard.press("ArrowRight")
+    expect(sentence(page)).to_contain_text("the best k = 2 of 4")
+    page.get_by_role("button", name="Next").click()
+    expect(sentence(page)).to_contain_text("to 3.346")
+    while held:
+        held.pop(0)()
+    page.wait_for_url("**step=weights*")
+
+    page.get_by_role("spinbutton", name="k").fill("3")
+    page.get_by_text("Items", exact=True).click()
+    expect(page.locator(".status")).to_contain_text("Item-based · Pearson · k = 3")
+    page.keyboard.press("ArrowLeft")
+    expect(sentence(page)).to_contain_text("room for k = 3 neighbors of Item1")
+    page.get_by_text("Present", exact=True).click()
+    expect(page.get_by_role("button", name="Settings")).to_be_visible()
+    page.keyboard.press("PageDown")
+    expect(sentence(page)).to_contain_text("From Item1’s mean")
 
 
 def test_a_clicked_cell_is_walked_to_the_textbook_answer(visit):
@@ -19,19 +51,19 @@ def test_a_clicked_cell_is_walked_to_the_textbook_answer(visit):
         "How would User3 rate Item6? The 4 other users",
         "mean: 2 for User3",
         "User3 and User2 have 3 items in common, and a similarity of 0.938",
-        "with β = 0",
         "the best k = 2 of 4",
         "to 0.858",
     ):
-        expect(page.locator(".sentence")).to_contain_text(said)
-        settle(page)
-        for part in page.locator(".sentence, .equation").all():
+        expect(sentence(page)).to_contain_text(said)
+        for part in page.locator(".sentence:visible, .equation:visible").all():
             expect(part).to_be_in_viewport(ratio=0.99)
         page.get_by_role("button", name="Next").click()
-    expect(page.locator(".sentence")).to_contain_text("is 1.00: the formula gives 0.858")
+    expect(sentence(page)).to_contain_text("is 1.00: the formula gives 0.858")
 
+    page.get_by_role("button", name="Solution").click()
+    expect(page.locator("code", has_text="begin{align*}")).to_contain_text("0.858")
     with page.expect_download() as download:
-        page.get_by_role("button", name="Solution").click()
+        page.get_by_role("button", name="Page to print").click()
     assert "Worked solution: Item6 for User3" in download.value.path().read_text(encoding="utf-8")
 
 

@@ -22,9 +22,12 @@ def test_every_written_line_works_out_to_the_engines_similarity(measure, axis):
         expected = similarity.table([a], [b]).similarity[0, 0]
         formula = pair_working.formula(Pair.of(similarity, a, b))
         if not np.isnan(expected):
-            (sides,) = worked_out(formula)
-            assert len(sides) == (2 if measure == "jaccard" else 3)
-            assert sides == pytest.approx([expected] * len(sides), abs=0.002)
+            equations = list(worked_out(formula))
+            for sides in equations:
+                assert len(sides) >= 2
+                assert sides == pytest.approx([sides[-1]] * len(sides), abs=0.002)
+            result = equations[1 if MEASURES[measure].distance else 0][-1]
+            assert result == pytest.approx(expected, abs=0.0005)
             checked += 1
     assert checked
 

@@ -14,7 +14,7 @@ from cfviz.models import fit
 from cfviz.models.knn import PREDICTORS
 from cfviz.scale import Scale
 from cfviz.similarity import MEASURES
-from cfviz.walkthrough import TITLES, Case, View, bars, filled, opening, solution, step
+from cfviz.walkthrough import Case, Display, bars, filled, opening, solution, step, steps_of
 from tests.walkthrough.sheets import AWKWARD, lines, matrix, number, text, tree, worked_out
 
 NAN = np.nan
@@ -26,8 +26,8 @@ def harsh(spec=TEXTBOOK, item="Item1", **options):
     return Case.of(load_example("harsh-rater"), spec, "User3", item, **options)
 
 
-def every_step(case, view=None):
-    return [step(case, n, view) for n in range(1, len(TITLES) + 1)]
+def every_step(case, display=None):
+    return [step(case, name, display) for name in steps_of(case)]
 
 
 def assert_waterfall_adds_up(case, limit):
@@ -40,11 +40,11 @@ def assert_waterfall_adds_up(case, limit):
 def test_the_written_formulas_reach_the_textbook_answers(answer):
     ratings = load_example(answer["file"].removesuffix(".csv"))
     case = Case.of(ratings, answer["model"], answer["user"], answer["item"])
-    (weighing,), (clipping,) = (worked_out(step(case, n).formula) for n in (6, 7))
+    (weighing,), (clipping,) = (worked_out(step(case, n).formula) for n in ("weights", "result"))
     assert len(weighing) >= 2
     assert weighing == pytest.approx([answer["unclipped"]] * len(weighing), abs=0.003)
     assert clipping == pytest.approx([answer["prediction"]] * 2, abs=0.006)
-    used = {line[0] for line in lines(step(case, 5).picture) if line[-1] == "used"}
+    used = {line[0] for line in lines(step(case, "selection").picture) if line[-1] == "used"}
     assert used == set(answer["neighbors"])
 
 
@@ -52,15 +52,15 @@ def test_the_written_formulas_reach_the_textbook_answers(answer):
 @pytest.mark.parametrize("predictor", PREDICTORS)
 def test_all_sides_of_every_equation_agree(model, predictor):
     case = harsh(f"{model}:k=3,beta=4,negatives=true,predictor={predictor}", item="Item2")
-    equations = [e for s in every_step(case, View(revealed=True)) for e in worked_out(s.formula)]
+    equations = [e for s in every_step(case, Display(revealed=True)) for e in worked_out(s.formula)]
     assert sum(len(sides) > 1 for sides in equations) >= 6
     for sides in equations:
         assert sides == pytest.approx(sides[-1:] * len(sides), abs=0.006)
 
 
 def test_the_result_shows_what_centering_does_and_what_clipping_does():
-    assert re.findall(r"\d\.\d\d", text(step(harsh(), 7).sentence)) == ["3.35", "6.49"]
-    assert "gives 0.858, which is clipped" in text(step(harsh(item="Item6"), 7).sentence)
+    assert re.findall(r"\d\.\d\d", text(step(harsh(), "result").sentence)) == ["3.35", "6.49"]
+    assert "gives 0.858, which is clipped" in text(step(harsh(item="Item6"), "result").sentence)
 
 
 def test_a_rated_cell_is_hidden_from_every_step_until_it_is_revealed():
@@ -72,7 +72,7 @@ def test_a_rated_cell_is_hidden_from_every_step_until_it_is_revealed():
     assert every_step(first) == every_step(second)
     blank = edits.set_ratings(ratings, {("User3", "Item2"): None})
     assert first.answer == fit(TEXTBOOK, blank).predict("User3", "Item2").prediction
-    error = list(worked_out(step(second, 7, View(revealed=True)).formula))[-1][-1]
+    error = list(worked_out(step(second, "result", Display(revealed=True)).formula))[-1][-1]
     assert error == pytest.approx(second.answer - 7, abs=0.005)
 
 
@@ -82,7 +82,7 @@ def test_every_candidate_is_given_its_fate():
         [1, 5, 3, 2, NAN], [NAN, NAN, NAN, 3, 2], [3, 3, 3, 3, NAN], [5, NAN, NAN, 1, NAN],
     ]  # fmt: skip
     case = Case.of(matrix(rows), "user-knn:k=1,beta=0,min_overlap=2", "U0", "I3", off=["U1"])
-    fates = {line[0]: line[-1] for line in lines(step(case, 5).picture) if len(line) > 1}
+    fates = {line[0]: line[-1] for line in lines(step(case, "selection").picture) if len(line) > 1}
     assert fates == {
         "U1": "switched off", "U2": "used", "U3": "beyond k", "U4": "not above 0",
         "U5": "no overlap", "U6": "no variation", "U7": "small overlap",
@@ -98,8 +98,8 @@ def test_forty_neighbors_fold_into_a_short_list_that_still_adds_up(model):
     for limit in (bars.FOLDED, bars.UNFOLDED):
         assert_waterfall_adds_up(case, limit)
     assert len(lines(bars.waterfall(case, bars.UNFOLDED))) >= 42
-    assert len(lines(step(case, 6).picture)) <= 12
-    ranking = [line[0] for line in lines(step(case, 5).picture) if len(line) > 1]
+    assert len(lines(step(case, "weights").picture)) <= 12
+    ranking = [line[0] for line in lines(step(case, "selection").picture) if len(line) > 1]
     counts = [int(name.split()[0]) if name.endswith(" more") else 1 for name in ranking]
     assert len(counts) <= 12
     assert sum(counts) == len(case.candidates)
@@ -136,7 +136,7 @@ def test_the_solution_is_self_contained_and_shows_labels_as_typed(model):
     ratings = matrix(load_example("one-gap").window(range(5), range(5)), AWKWARD, AWKWARD)
     page = solution(Case.of(ratings, model, AWKWARD[2], AWKWARD[3]), "<i>mine</i>", ["<u>"])
     body = text(page[page.index("<h1>") : page.index("</body>")])
-    assert all(label in body for label in [*AWKWARD, "<i>mine</i>", "<u>", *TITLES])
+    assert all(label in body for label in [*AWKWARD, "<i>mine</i>", "<u>", "Selection"])
     assert not re.search(r"<script|<link|<img|url\(|http|@import", page)
 
 
@@ -170,7 +170,7 @@ def cases(draw):
 
 @given(cases())
 def test_any_small_matrix_on_any_scale_is_worked_to_the_end(case):
-    for worked in every_step(case, View(revealed=True)):
+    for worked in every_step(case, Display(revealed=True)):
         assert not re.search(r"\b(nan|inf|None)\b", worked.html())
         assert text(worked.sentence).endswith(".")
     assert_waterfall_adds_up(case, bars.FOLDED)
@@ -178,13 +178,15 @@ def test_any_small_matrix_on_any_scale_is_worked_to_the_end(case):
 
 
 def test_adjusted_cosine_shows_the_user_means_that_it_centers_on():
-    means = step(harsh("item-knn:similarity=adjusted-cosine,predictor=weighted"), 2)
-    assert "its user’s mean: 2 for User3" in text(means.sentence)
+    means = step(harsh("item-knn:similarity=adjusted-cosine,predictor=weighted"), "means")
+    assert "measured from that user’s mean" in text(means.sentence)
+    sums = [value for sides in worked_out(means.formula) for value in sides]
+    assert sums == [5.5, 5.5, 4.8, 4.8, 2.5, 2.5, 2, 2]  # of the four who rated Item1
     assert [line[-1] for line in lines(means.picture)] == ["5.5", "4.8", "2", "2.5", "2"]
 
 
 def test_a_fallback_says_why_no_candidate_was_used():
-    result = step(Case.of(matrix([[3, 3, NAN], [1, 5, 4]]), TEXTBOOK, "U0", "I2"), 7)
+    result = step(Case.of(matrix([[3, 3, NAN], [1, 5, 4]]), TEXTBOOK, "U0", "I2"), "result")
     assert "is 3.00. There is no usable neighbor" in text(result.sentence)
     assert "1 no variation" in text(result.formula)
 
@@ -193,5 +195,5 @@ def test_the_first_step_warns_when_every_value_is_the_same():
     ones = edits.as_implicit(load_example("five-friends"))
     case = Case.of(ones, *opening(ones))
     assert case.answer == pytest.approx(1)
-    assert "every answer here is 1" in step(case, 1).sentence
-    assert "every answer" not in step(harsh(), 1).sentence
+    assert "every answer here is 1" in step(case, "question").sentence
+    assert "every answer" not in step(harsh(), "question").sentence
