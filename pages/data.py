@@ -1,3 +1,5 @@
+import streamlit as st
+
 from cfviz.ui import controls, data, layout, link
 from cfviz.ui.data_page import grid, history, overview, saving, sources, toolbar, understood, upload
 from cfviz.views.data import DataPageView
@@ -12,18 +14,18 @@ TABS = {
 
 ratings = data.current()
 view = link.read(DataPageView(ratings))
-layout.heading("Data", overview.sentence(data.current_name(), ratings))
+with layout.title_row("Data"):
+    tab = controls.tabs(DataPageView.tab, TABS)
+st.container(key="data-sentence").markdown(overview.sentence(data.current_name(), ratings))
 
 with layout.extra("load", gap="xsmall"):
     sources.controls()
     upload.attend()
 
-tab = controls.tabs(DataPageView.tab, TABS)
 if tab == "matrix":
-    draft = grid.draft(view)
-    toolbar.show(ratings, draft.window)
-    grid.show(ratings, draft)
-    saving.status()
+    window = grid.window(view)
+    toolbar.show(ratings, window)
+    grid.show(ratings, window)
 elif tab == "overview":
     overview.show(ratings)
 elif tab == "source":

@@ -1,6 +1,6 @@
 // Input waits here until the server confirms it. This goes before the script of each component
 // that outbox.py mounts, and all of them share one list, which outlives a redraw or a page.
-const mail = (window.cfvizMail ??= { letters: [], last: 0, post: () => {} })
+const mail = (window.cfvizMail ??= { letters: [], last: 0, pace: () => {} })
 
 // `data` is what the server knows. Draw it, and then `waiting()` over it.
 function outbox({ data: { box, receipt, data } }) {
@@ -11,7 +11,7 @@ function outbox({ data: { box, receipt, data } }) {
     send(entry) {
       mail.last = Math.max(mail.last + 1, Date.now())
       mail.letters.push({ box, number: mail.last, entry })
-      mail.post()
+      mail.pace()
     },
   }
 }
@@ -20,10 +20,19 @@ function outbox({ data: { box, receipt, data } }) {
 function carrier({ data: { session, receipts }, setStateValue }) {
   for (const letter of mail.letters) letter.confirmed ||= letter.number <= receipts[letter.box]
   const unconfirmed = () => mail.letters.filter((letter) => !letter.confirmed)
-  mail.post = () => {
-    mail.postedTo = session
+  const post = () => {
+    Object.assign(mail, { postedTo: session, posted: mail.last, timer: clearTimeout(mail.timer) })
     if (unconfirmed().length) setStateValue("mail", { session, letters: unconfirmed() })
   }
-  if (mail.postedTo !== session) mail.post()
+  mail.flush = () => mail.last > mail.posted && post()
+  // Each post stops the run before it, so quick entries wait a moment for that one's receipt.
+  mail.pace = () => {
+    if (!unconfirmed().some((letter) => letter.number <= mail.posted)) mail.flush()
+    else mail.timer ??= setTimeout(() => ((mail.timer = null), mail.flush()), 1000)
+  }
+  mail.postedTo === session ? mail.pace() : post()
+  // What was entered goes before anything else that the visitor does.
+  mail.hurry ??= ({ target }) => target.closest?.("[data-testid^=stBidiComponent]") || mail.flush()
+  for (const event of ["pointerdown", "click", "keydown"]) addEventListener(event, mail.hurry, true)
   window.onbeforeunload = (event) => void (unconfirmed().length && event.preventDefault())
 }

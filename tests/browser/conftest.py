@@ -28,8 +28,9 @@ def visit(browser, server):
     """Open a path such as "walkthrough?step=2", or a whole address, as a new visitor."""
     contexts = []
 
-    def open_as_new_visitor(path=""):
-        contexts.append(browser.new_context(viewport={"width": 1280, "height": 720}))
+    def open_as_new_visitor(path="", **device):
+        device.setdefault("viewport", {"width": 1280, "height": 720})
+        contexts.append(browser.new_context(**device))
         page = contexts[-1].new_page()
         page.set_default_timeout(PATIENCE)
         page.goto(path if path.startswith("http") else f"{server.url}/{path}")

@@ -1,67 +1,12 @@
 import re
-from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
+from tests.browser.grid import cell, saved_rows, type_at
 from tests.support import serving, settle
 
 LONG = b"user,film,rating\nAna,Up,5\nAna,Heat,3\nBo,Up,4\n"
-
-
-class Answers:
-    """The server's messages to a page, on a line that can be made to lag."""
-
-    waiting = None
-
-    def connect(self, socket):
-        self.socket = socket
-        socket.connect_to_server().on_message(self.deliver)
-
-    def deliver(self, message):
-        (self.socket.send if self.waiting is None else self.waiting.append)(message)
-
-    def wait_for(self, page, text):
-        for _ in range(3_000):
-            if any(text in message for message in self.waiting):
-                return
-            page.wait_for_timeout(20)
-        raise AssertionError(f"The server never sent {text}.")
-
-    @contextmanager
-    def held_back(self):
-        self.waiting = []
-        yield
-        while self.waiting:
-            self.socket.send(self.waiting.pop(0))
-        self.waiting = None
-
-
-def click_the_first_rating(page):
-    grid = page.get_by_test_id("data-grid-canvas")
-    expect(grid.get_by_test_id("glide-cell-1-0")).to_be_attached()
-    box = grid.bounding_box()
-    page.mouse.click(box["x"] + 120, box["y"] + 54)
-    expect(grid.get_by_test_id("glide-cell-1-0")).to_have_attribute("aria-selected", "true")
-
-
-def type_down(page, *values):
-    """Type into one cell after another, without waiting for the server."""
-    editor = page.locator("#portal input")
-    for value in values:
-        page.keyboard.press(value)
-        editor.wait_for()
-        page.wait_for_function("document.activeElement.tagName === 'INPUT'")
-        page.keyboard.press("Enter")
-        editor.wait_for(state="detached")
-        page.wait_for_function("document.activeElement.tagName !== 'BODY'")
-
-
-def downloaded_rows(page):
-    page.get_by_role("tab", name="Download").click()
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Wide CSV").click()
-    return download.value.path().read_text().replace('"', "").splitlines()[1:]
 
 
 def upload(page, content):
@@ -69,36 +14,33 @@ def upload(page, content):
     page.locator(".st-key-file input").set_input_files(file)
 
 
-def test_quick_edits_a_pasted_block_and_a_widened_scale_all_count(visit):
-    page, answers = visit("data"), Answers()
-    page.route_web_socket("**/_stcore/stream", answers.connect)
-    page.reload()
-    settle(page)
-    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
-    click_the_first_rating(page)
-    with answers.held_back():
-        type_down(page, "1")
-        answers.wait_for(page, b"This data is saved")
-        type_down(page, "2", "9")
-    page.keyboard.press("Delete")
-    expect(page.get_by_text("14 of 25 cells")).to_be_visible()
-    page.keyboard.press("ArrowDown")
-    expect(page.get_by_test_id("glide-cell-1-4")).to_have_attribute("aria-selected", "true")
-    page.evaluate("navigator.clipboard.writeText('2\\t2\\t\\t3.5\\t5')")
-    page.keyboard.press("Control+v")
-    expect(page.get_by_text("15 of 25 cells")).to_be_visible()
-    page.get_by_role("button", name="Widen to 1 to 9").click()
-    expect(page.get_by_text("ratings 1 to 9")).to_be_visible()
-    page.get_by_test_id("stDataFrame").hover()
-    expect(page.get_by_role("button", name="Download as CSV")).to_have_count(0)  # it has no guard
-    edited = ["Alice,1,3,,1,", "Bob,2,,,1,", "Carol,9,1,,5,4", "David,,,,4,4", "Eve,2,2,,3.5,5"]
-    assert downloaded_rows(page) == edited
+def test_two_tabs_back_and_an_old_link_lose_no_edit(visit):
+    first = visit("data")
+    type_at(first, 1, 3, "2\n3\n")
+    expect(first.get_by_text("17 of 25 cells")).to_be_visible()
+    first.wait_for_url("**-now*")
+    shared = first.url.replace("-now", "")
+    second = first.context.new_page()
+    second.goto(first.url)
+    type_at(second, 3, 3, "4\n")
+    expect(first.get_by_text("18 of 25 cells")).to_be_visible()
 
-    # Coming back to the grid, and undoing, must neither replay nor drop what was typed.
-    page.get_by_role("tab", name="Matrix").click()
-    page.get_by_role("button", name="Undo").first.click()
-    expect(page.get_by_text("ratings 1 to 5")).to_be_visible()
-    assert downloaded_rows(page) == [row.replace("9", "1") for row in edited]
+    type_at(first, 4, 3, "5")  # the click that leaves the page must save it
+    first.get_by_test_id("stSidebarNav").get_by_text("Similarity").click()
+    expect(first.get_by_role("heading", name="Similarity")).to_be_visible()
+    first.go_back()
+    expect(first.get_by_text("19 of 25 cells")).to_be_visible()
+
+    second.goto(shared)
+    expect(second.get_by_text("not the current version")).to_be_visible()
+    type_at(second, 5, 3, "1\n")
+    expect(cell(first, 5, 3)).to_have_text("1")
+    assert [row[3] for row in saved_rows(first)] == ["2", "3", "4", "5", "1"]
+
+    first.get_by_role("tab", name="History").click()
+    first.get_by_role("button", name="Delete").click()
+    first.get_by_role("button", name="Delete for good").click()
+    expect(second.get_by_text("has been deleted")).to_be_visible()
 
 
 def test_an_upload_outlasts_a_killed_server_and_only_its_browser_lists_it(visit, tmp_path):
@@ -113,13 +55,12 @@ def test_an_upload_outlasts_a_killed_server_and_only_its_browser_lists_it(visit,
         page.get_by_role("tab", name="Matrix").click()
         page.wait_for_url("**/data?*tab=matrix*")
         settle(page)
-        old_grid = page.locator(".stElementContainer:has(.stDataFrame)").get_attribute("class")
 
+    type_at(page, 2, 2, "1\n")  # while the server is down
     with serving(tmp_path, urlsplit(server.url).port):
-        # The open page reconnects, and its first edit counts.
-        expect(page.locator(".stElementContainer:has(.stDataFrame)")).not_to_have_class(old_grid)
-        settle(page)
-        click_the_first_rating(page)
+        expect(page.get_by_text("4 of 4 cells")).to_be_visible()
+        page.keyboard.press("ArrowLeft")
+        page.keyboard.press("Shift+ArrowUp")
         page.keyboard.press("Delete")
         expect(page.get_by_text("2 of 4 cells")).to_be_visible()
 

@@ -14,6 +14,7 @@ from cfviz.scale import Scale
 from cfviz.storage.store import Store
 from cfviz.ui.data_page import sources
 from cfviz.ui.text import md
+from tests import outbox
 
 UPLOADS = APP_ROOT / "tests" / "uploads"
 LONG = b"user,film,rating\nAna,Up,5\nAna,Heat,3\nBo,Up,4\nCy,Up,2\nCy,Up,1\n"
@@ -108,7 +109,7 @@ def test_paste_blank_and_simulate(open_page):
     press(app, "Blank")
     press(app, "Create")
     assert current(app) == edits.blank(5, 5, Scale(1, 5))
-    press(app, "Simulate")
+    app.menu_button(key="more").click("Simulate").run()
     app.slider[0].set_value(50)
     app.form_submit_button[-1].click().run()
     assert (current(app).n_users, len(current(app))) == (50, 1_200)
@@ -124,7 +125,7 @@ def test_a_movielens_zip_that_was_put_in_place_opens_with_titles(open_page, fold
     local = replace(MOVIELENS[0], url=path.as_uri(), checksum=checksum)
     monkeypatch.setattr(sources, "MOVIELENS", [local])
     app = open_page("data")
-    press(app, "MovieLens")
+    app.menu_button(key="more").click("MovieLens").run()
     assert "commercial use" in text(app)
     press(app, local.name)
     assert current(app).titles == ("Up", "Heat")
@@ -150,6 +151,29 @@ def test_the_toolbar_makes_steps_that_undo(open_page):
     assert not current(app).implicit and current(app).n_items == 6
     app.file_uploader[1].upload("titles.csv", b"item,title\nItem1,Heat\nItem2,Jaws\n").run()
     assert current(app).name("item", "Item1") == "Heat"
+
+
+def type_in(app, *cells, **more):
+    entry = outbox.shown(app, "grid")["about"] | {"cells": cells} | more
+    return outbox.shown(outbox.send(app, "grid", entry), "grid")
+
+
+def test_rows_hold_still_while_typing_changes_who_is_most_active(open_page):
+    app = open_page("data", data="film-club")
+    before = outbox.shown(app, "grid")
+    after = type_in(app, *([user, before["items"][0], ""] for user in before["users"]))
+    assert (after["users"], after["items"]) == (before["users"], before["items"])
+    assert after["cells"] == [["", *row[1:]] for row in before["cells"]] != before["cells"]
+
+
+def test_what_was_not_saved_is_said_until_it_is_discarded_and_also_on_leaving(open_page):
+    app = open_page("data")
+    assert type_in(app, ["Bob", "Item2", "*4"])["held"] == [["Bob", "Item2", "*4"]]
+    assert 'Bob × Item2: "*4" is not a number.' in text(app) and not app.toast
+    type_in(app, ["Bob", "Item3", "6"], leaving=True)
+    assert "6 is off the scale" in app.toast[0].value
+    press(app, "Discard")
+    assert not app.warning and app.query_params["data"] == "five-friends"
 
 
 def test_a_stale_or_damaged_link_opens_the_default_with_a_message(open_page, folder):

@@ -8,8 +8,6 @@ from cfviz.io import edits
 from cfviz.io.examples import load_example
 from cfviz.io.simulate import long_tailed
 from cfviz.io.window import find_window
-from cfviz.scale import Scale
-from cfviz.storage.draft import Draft
 from cfviz.storage.store import Store
 from cfviz.storage.workspace import Workspace
 
@@ -178,32 +176,6 @@ def test_a_deleted_data_set_stays_deleted_and_its_forks_can_undo_and_reset(space
     student.redo()
     student.reset()
     assert added(student) == "A"
-
-
-def test_typing_counts_once_however_it_is_reported(space):
-    draft, typed = Draft(space, {}), {0: {"2": 4}}
-    draft.apply(typed)
-    draft.apply(typed)
-    assert space.undoable == "Set Alice × Item3 to 4"
-    draft.apply({0: {"2": None}, 1: {"user": " Rob", "0": None, "1": 2}})
-    ratings = space.version.ratings
-    assert [ratings.rating("Rob", item) for item in ("Item1", "Item2")] == [None, 2]
-    assert ratings.rating("Alice", "Item3") is None
-    space.undo()
-    space.undo()
-    draft.apply(typed)
-    assert space.version.ratings == FRIENDS, "a grid from before an undo must not act"
-
-
-def test_what_does_not_fit_is_held_back_while_the_rest_counts(space):
-    draft, typed = Draft(space, {}), {0: {"0": 9, "2": 2}, 1: {"user": "Eve"}}
-    draft.apply(typed)
-    assert draft.held == {("Alice", "Item1"): 9} and "is taken" in draft.refused[0]
-    assert space.version.ratings == edits.set_ratings(FRIENDS, {("Alice", "Item3"): 2})
-    draft.apply(typed, widen=True)
-    assert not draft.held
-    assert space.version.ratings.rating("Alice", "Item1") == 9
-    assert space.version.ratings.scale == Scale(1, 9)
 
 
 @pytest.mark.parametrize("searches", [{}, {"user": "U19"}, {"item": "i49"}, {"item": "?"}])

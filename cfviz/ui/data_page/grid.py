@@ -1,150 +1,122 @@
 """The matrix, as a grid to type in."""
 
-import threading
+from functools import partial
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import streamlit as st
 
+from cfviz.errors import CfvizError
 from cfviz.io import edits
-from cfviz.io.window import SIZE, needs_window
+from cfviz.io.window import SIZE, Window, find_window, needs_window, window_of
 from cfviz.ratings import Axis, Ratings
-from cfviz.storage.draft import NAMES, Draft
-from cfviz.ui import controls, data, layout
+from cfviz.storage.draft import Draft, Place
+from cfviz.ui import controls, data, layout, outbox
+from cfviz.ui.data_page import saving
 from cfviz.ui.text import md
 from cfviz.views.data import SEARCH, DataPageView
-from cfviz.words import counted
 
-_ROW_HEIGHT = 36
-_ROWS_IN_VIEW = 8
 _HELD_LISTED = 3
-_PRESENTING_ZOOM = 1.4
-_PASTE_SCRIPT = Path(__file__).with_name("paste.js").read_text(encoding="utf-8")
+_SCRIPT, _STYLE = (
+    "".join(Path(__file__).with_name(name).read_text(encoding="utf-8") for name in names)
+    for names in (["grid-table.js", "grid.js"], ["grid.css"])
+)
 
 
-def draft(view: DataPageView) -> Draft:
-    """The grid's state, begun afresh if the data or the search has changed under it."""
-    workspace = data.workspace()
-    with _lock():
-        wanted = view.searches
-        kept: Draft | None = st.session_state.get("draft")
-        # Streamlit forgets what was typed once a grid is out of sight, which would read as undone.
-        if kept and kept.is_current and kept.searches == wanted and kept.key in st.session_state:
-            return kept
-        fresh = st.session_state["draft"] = Draft(workspace, wanted)
-        return fresh
+def window(view: DataPageView) -> Window:
+    """The part in view. Its rows hold still while typing changes who is the most active."""
+    ratings = view.ratings
+    asked = data.workspace().lineage, view.searches, ratings.n_users, ratings.n_items
+    asked_before, shown = st.session_state.get("grid-window", (None, None))
+    if asked == asked_before:
+        return window_of(ratings, shown.users, shown.items)
+    shown = find_window(ratings, view.searches)
+    st.session_state["grid-window"] = asked, shown
+    return shown
 
 
-def show(ratings: Ratings, grid: Draft) -> None:
+def show(ratings: Ratings, shown: Window) -> None:
+    draft: Draft = st.session_state.setdefault("draft", Draft(data.workspace()))
+    # Whatever comes and goes stands below the grid, so that no cell moves from under a finger.
     with st.container():
-        if needs_window(ratings):
-            _search(ratings, grid)
-    if not grid.window.cells.size:
-        st.info("No name matches that search.")
-        return
+        if shown.cells.size:
+            parcel = _parcel(ratings, shown, draft)
+            outbox.mount("grid", partial(_enter, draft), parcel, _SCRIPT, _STYLE)
+        else:
+            st.info("No name matches that search.")
     with st.container():
-        _held_back(ratings, grid)
-    zoom = _PRESENTING_ZOOM if layout.presenting() else 1  # the grid's sizes are in pixels
-    row_height = round(_ROW_HEIGHT * zoom)
-    columns = {NAMES: st.column_config.TextColumn("User", pinned=True)} | {
-        str(place): st.column_config.NumberColumn(
-            name,
-            width=round(min(max(8 * len(name) + 45, 80), 220) * zoom),
-            help=md(name),
-            alignment="center",
-        )
-        for place, name in enumerate(grid.item_names)
+        _held_back(ratings, draft)
+    with layout.extra("grid-help"):
+        st.caption(f"{_extent(ratings, shown)} {saving.whose()}")
+
+
+def _parcel(ratings: Ratings, shown: Window, draft: Draft) -> dict[str, Any]:
+    values, codes = np.unique(shown.cells, return_inverse=True)
+    texts = np.array(["" if np.isnan(value) else f"{value:.10g}" for value in values], object)
+    return {
+        "about": {
+            "seen": draft.workspace.version.id,
+            "lineage": draft.workspace.lineage,
+            "renames": len(draft.renames),
+        },
+        "users": ratings.user_labels[shown.users].tolist(),
+        "items": ratings.item_labels[shown.items].tolist(),
+        "titles": ratings.names("item")[shown.items].tolist(),
+        "cells": texts[codes].reshape(shown.cells.shape).tolist(),
+        "scale": [ratings.scale.low, ratings.scale.high],
+        "held": [[*place, one.text] for place, one in draft.held.items()],
     }
-    st.data_editor(
-        grid.frame,
-        key=grid.key,
-        on_change=_apply,
-        args=[grid],
-        column_config=columns,
-        hide_index=True,
-        width="content",
-        placeholder="·",
-        row_height=row_height,
-        height="auto" if len(grid.frame) <= _ROWS_IN_VIEW else row_height * (_ROWS_IN_VIEW + 1),
-        alt="The rating matrix, with a row for each user and a column for each item",
+
+
+def _enter(draft: Draft, entries: list[Any]) -> None:
+    # A visitor who has clicked elsewhere may never see the warning under the grid.
+    if (refused := draft.enter(entries)) and entries[-1].get("leaving"):
+        raise CfvizError(f"Not saved: {refused[-1].why}")
+
+
+def _extent(ratings: Ratings, shown: Window) -> str:
+    if not needs_window(ratings):
+        return "Type over a rating or a name, press Delete to clear, or paste a block."
+    users, items = shown.cells.shape
+    return (
+        f"Showing {users:,} of {ratings.n_users:,} users and {items:,} of {ratings.n_items:,} "
+        "items. Search for the rest."
     )
-    _watch_pastes(grid)
-    # A quick next click can cut the callback short, and Streamlit does not call it again.
-    _apply(grid)
-    if data.current() is not ratings:
-        st.rerun()
 
 
-def _watch_pastes(grid: Draft) -> None:
-    key = "listener-paste"
-
-    def report() -> None:
-        if lost := st.session_state[key].get("lost"):
-            sizes = zip(lost, ("row", "column"), strict=True)
-            what = " and ".join(counted(count, unit) for count, unit in sizes if count)
-            st.session_state["cut-paste"] = (
-                grid.key,
-                (
-                    f"The pasted block ran past the edge of the grid, which left out {what}. Add "
-                    "users or items first, or use the Paste button to read it as a new data set."
-                ),
-            )
-
-    watch = st.components.v2.component("paste_listener", js=_PASTE_SCRIPT)
-    watch(key=key, data=grid.frame.shape, on_lost_change=report)
-
-
-def _lock() -> threading.Lock:
-    """A run that the next click has overtaken may still be saving."""
-    return st.session_state.setdefault("draft-lock", threading.Lock())
-
-
-def _apply(grid: Draft, widen: bool = False) -> None:
-    with _lock():
-        if typed := st.session_state.get(grid.key):
-            data.act(lambda _: grid.apply(typed["edited_rows"], widen))
-
-
-def _search(ratings: Ratings, grid: Draft) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        for axis in SIZE:
-            _search_box(axis)
-        users, items = grid.window.cells.shape
-        st.caption(
-            f"Showing {users:,} of {ratings.n_users:,} users and {items:,} of "
-            f"{ratings.n_items:,} items. Search for the rest."
+def search(ratings: Ratings) -> None:
+    for axis in SIZE if needs_window(ratings) else ():
+        label = f"Find {axis}s"
+        controls.text(
+            label,
+            SEARCH[axis],
+            placeholder=label,
+            label_visibility="collapsed",
+            icon=":material/search:",
+            width=150,
         )
 
 
-def _search_box(axis: Axis) -> None:
-    label = f"Find {axis}s"
-    controls.text(
-        label,
-        SEARCH[axis],
-        placeholder=label,
-        label_visibility="collapsed",
-        icon=":material/search:",
-        width=200,
-    )
-
-
-def _held_back(ratings: Ratings, grid: Draft) -> None:
-    problems = grid.refused[:_HELD_LISTED]
-    pasted_in, cut = st.session_state.get("cut-paste", ("", ""))
-    if pasted_in == grid.key:
-        problems.append(cut)
-    if grid.held:
-        cells = [f"{value:.10g} for {user} × {item}" for (user, item), value in grid.held.items()]
-        more = f" and {len(cells) - _HELD_LISTED:,} more" * (len(cells) > _HELD_LISTED)
-        rule = "A count cannot be negative" if ratings.implicit else f"The scale is {ratings.scale}"
-        problems.append(f"{rule}. Held back: {', '.join(cells[:_HELD_LISTED])}{more}.")
-    if not problems:
+def _held_back(ratings: Ratings, draft: Draft) -> None:
+    if not (held := list(draft.held.items())):
         return
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.container().warning(md(" ".join(problems)))
-        if grid.held and not ratings.implicit:
-            wider = edits.widened(ratings.scale, grid.held.values())
-            st.button(f"Widen to {wider}", type="primary", on_click=_apply, args=[grid, True])
-        st.button(
-            "Discard" if grid.held or grid.refused else "Close",
-            on_click=lambda: st.session_state.pop("draft", None),
-        )
+    said = [f"{_where(ratings, place)}: {one.why}" for place, one in held[-_HELD_LISTED:]]
+    more = f" And {len(held) - _HELD_LISTED:,} more." * (len(held) > _HELD_LISTED)
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="held"):
+        st.container().warning(f"**Not saved.** {md(' '.join(said))}{more}")
+        off_scale = [one.off_scale for _, one in held if one.off_scale is not None]
+        if off_scale and not ratings.implicit:
+            label = f"Widen to {edits.widened(ratings.scale, off_scale)}"
+            st.button(
+                label, "widen", type="primary", on_click=data.act, args=[lambda _: draft.widen()]
+            )
+        st.button("Discard", on_click=data.act, args=[lambda _: draft.held.clear()])
+
+
+def _where(ratings: Ratings, place: Place) -> str:
+    def name(axis: Axis, label: str) -> str:
+        return ratings.name(axis, label) if label in ratings.labels(axis) else label
+
+    pairs = zip(SIZE, place, strict=True)
+    return " × ".join(name(axis, label) for axis, label in pairs if label is not None)

@@ -11,7 +11,7 @@ from cfviz.ui.text import md
 def sentence(name: str, ratings: Ratings) -> str:
     shape = f"{ratings.n_users:,} users × {ratings.n_items:,} items"
     values = "implicit data" if ratings.implicit else f"ratings {ratings.scale}"
-    return f"**{md(name)}**: {shape}, {values}, with {_filled(ratings)} cells filled."
+    return f"**{md(name)}:** {shape}, {values}, with {_filled(ratings)} cells filled."
 
 
 def _filled(ratings: Ratings) -> str:

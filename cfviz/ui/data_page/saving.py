@@ -11,10 +11,6 @@ from cfviz.ratings import Ratings
 from cfviz.ui import data
 
 
-def status() -> None:
-    st.caption(f"Type in a cell, press Delete to clear it, or paste a block. {whose()}")
-
-
 def whose() -> str:
     workspace = data.workspace()
     if workspace.version.unsaved:

@@ -13,13 +13,14 @@ from cfviz.scale import Scale
 from cfviz.ui import data, link
 from cfviz.ui.data_page import upload
 from cfviz.ui.text import md
+from cfviz.views.base import Link
 from cfviz.views.data import DataPageView
 
 _MOST_VIEWERS = 5_000
 
 
 def controls() -> None:
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="sources"):
         st.file_uploader(
             "Your ratings: CSV or other text, Excel, ODS, Parquet, or a zip or gzip of one",
             key="file",
@@ -28,8 +29,12 @@ def controls() -> None:
         )
         st.button("Paste", icon=":material/content_paste:", on_click=_paste)
         st.button("Blank", icon=":material/grid_on:", on_click=_blank)
-        st.button("Simulate", icon=":material/casino:", on_click=_simulate)
-        st.button("MovieLens", icon=":material/movie:", on_click=_movielens)
+        more = {"Simulate": _simulate, "MovieLens": _movielens, "Live room": _room}
+        st.menu_button("More", more, key="more", on_click=lambda: more[st.session_state["more"]]())
+
+
+def _room() -> None:
+    link.visit(Link.to("room", new=1))
 
 
 def _uploaded() -> None:

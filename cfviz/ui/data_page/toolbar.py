@@ -13,6 +13,7 @@ from cfviz.ratings import Axis, Ratings
 from cfviz.scale import Scale
 from cfviz.storage.workspace import Workspace
 from cfviz.ui import data, layout, link
+from cfviz.ui.data_page import grid
 from cfviz.ui.text import md
 from cfviz.views.data import SEARCH
 
@@ -23,12 +24,15 @@ Edit = Callable[..., tuple[Ratings, str]]  # from ratings and inputs, new rating
 
 def show(ratings: Ratings, window: Window) -> None:
     workspace = data.workspace()
-    reset = workspace.undoable and "back to the data as it was loaded"
-    with st.container(horizontal=True, gap="xsmall"):
+    with st.container(horizontal=True, gap="xsmall", key="control-row"):
         _history("Undo", "undo", Workspace.undo, workspace.undoable)
         _history("Redo", "redo", Workspace.redo, workspace.redoable)
-        _history("Reset", "restart_alt", Workspace.reset, reset)
+        with st.container(width="content"):  # so that what follows keeps its place
+            if workspace.undoable:
+                back = "back to the data as it was loaded"
+                _history("Reset", "restart_alt", Workspace.reset, back)
         with layout.extra("edits", horizontal=True, gap="xsmall", horizontal_alignment="right"):
+            grid.search(ratings)
             for axis in SIZE:
                 with st.popover(f"{axis.capitalize()}s"):
                     _members(ratings, axis, ratings.names(axis)[window.indices(axis)].tolist())
