@@ -11,30 +11,38 @@ from typing import TYPE_CHECKING, Any
 from cfviz.errors import CfvizError
 
 if TYPE_CHECKING:
-    from cfviz.io.reading import Reading
+    from cfviz.io.reading import Question, Reading
 
 SHOWN_LABELS = 20
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
     """Add FILE, and an option for every field of ReadOptions."""
-    parser.add_argument("file", metavar="FILE", help="ratings: text, a workbook, Parquet or a zip")
+    parser.add_argument("file", metavar="FILE", help="text, JSON, a workbook, Parquet or a zip")
     # Without this, argparse takes the value in "--scale -10:10" for an option.
     parser._negative_number_matcher = re.compile(r"-\.?\d")
     add = parser.add_argument_group(
         "reading the file", "Each is guessed unless given. A COLUMN is a name, or a number from 1."
     ).add_argument
     switch = argparse.BooleanOptionalAction
-    add("--layout", choices=["long", "wide"], help="a row for each rating, or a matrix")
+    add("--encoding", metavar="NAME", help="of text files, such as cp1250 or gbk")
+    add(
+        "--layout",
+        choices=["long", "wide", "lists", "baskets"],
+        help="each row is a rating, a row of a matrix, a user and their items, or a basket",
+    )
     add("--header", action=switch, help="the first row names the columns")
     add("--user", dest="user_column", metavar="COLUMN", help="the users, or a matrix's row names")
     add("--item", dest="item_column", metavar="COLUMN", help="the items")
     add("--rating", metavar="COLUMN", help="the ratings or counts, or none")
     add("--time", metavar="COLUMN", help="the times, or none")
     add("--ignore", metavar="COLUMN", action="append", help="leave out (repeatable), or none")
+    add("--ignore-rows", metavar="ROW", action="append", help="the same, by line number or name")
     add("--sheet", metavar="NAME", help="the sheet of a workbook, or the file in a zip")
     add("--items-in-rows", action=switch, help="the rows of the matrix are items")
     add("--scale", metavar="LOW:HIGH", type=_scale, help="the lowest and highest possible rating")
+    add("--order", metavar="WORD,...", help="ratings in words, worst first: poor,fair,good")
+    add("--reverse", action=switch, help="the lowest number is the best, as with ranks")
     add("--kind", choices=["explicit", "implicit"], help="ratings, or clicks and counts")
     add("--missing", metavar="VALUE", help='the number that means "unrated", or none')
     add(
@@ -72,11 +80,21 @@ def read_from(args: argparse.Namespace) -> Reading:
             args.file, ReadOptions(**{f.name: given[f.name] for f in fields(ReadOptions)})
         )
     except Question as asked:
-        ways = (f"  {answer.label}: add {answer.option}" for answer in asked.answers)
-        raise CfvizError("\n".join([asked.question, *ways])) from None
+        raise CfvizError(_with_options(asked)) from None
     if args.titles is None:
         return reading
-    return replace(reading, ratings=with_titles(reading.ratings, args.titles))
+    return replace(reading, ratings=with_titles(reading.ratings, args.titles, args.encoding))
+
+
+def _with_options(asked: Question) -> str:
+    lines = [asked.question]
+    for answer in asked.answers:
+        lines.append(f"  {answer.label}: add {answer.option}")
+        lines += [f"      {answer.gives}"] * bool(answer.gives)
+    if asked.preview is not None:
+        lines += ["The file begins:", asked.preview.to_string(max_colwidth=20)]
+    # Control characters in a file must not reach the terminal.
+    return re.sub(r"[\0-\t\v-\x1f\x7f-\x9f]", " ", "\n".join(lines))
 
 
 def add_inspect(subparsers: argparse._SubParsersAction) -> None:

@@ -15,6 +15,7 @@ from cfviz.io.reading import read
 UPLOADS = Path(__file__).parents[1] / "uploads"
 EXPECTED = json.loads((UPLOADS / "expected.json").read_text(encoding="utf-8"))
 READABLE = [name for name, expected in EXPECTED.items() if "users" in expected]
+ANSWERS = {"event-code.csv": ["--event", "behavior_type"]}
 
 
 @pytest.fixture
@@ -34,8 +35,8 @@ def inspect(capsys):
 @pytest.mark.parametrize("name", READABLE)
 def test_figures(inspect, name):
     expected = EXPECTED[name]
-    facts = inspect(name, "--json", *expected.get("ask", []))
-    for figure in ("users", "items", "ratings", "min", "max", "mean"):
+    facts = inspect(name, "--json", *expected.get("ask", ANSWERS.get(name, [])))
+    for figure in expected.keys() & {"users", "items", "ratings", "min", "max", "mean", "kind"}:
         assert facts[figure] == pytest.approx(expected[figure], abs=1e-4), figure
     assert set(expected.get("has", [])) <= {*facts["first_users"], *facts["first_items"]}
 
@@ -48,7 +49,9 @@ def test_a_question_names_the_options_that_answer_it(inspect, name):
     assert inspect(name, "--json", "--missing", "none")["ratings"] == 30
 
 
-@pytest.mark.parametrize("name", [name for name in READABLE if "ask" not in EXPECTED[name]])
+@pytest.mark.parametrize(
+    "name", [name for name in READABLE if "ask" not in EXPECTED[name] and name not in ANSWERS]
+)
 def test_the_guesses_given_back_read_the_same(name):
     reading = read(UPLOADS / name)
     assert read(UPLOADS / name, reading.options).ratings == reading.ratings
@@ -56,7 +59,18 @@ def test_the_guesses_given_back_read_the_same(name):
 
 @pytest.mark.parametrize(
     ("name", "cause"),
-    [("page.csv", "web page"), ("header-only.csv", "no ratings"), ("absent.csv", "No such file")],
+    [
+        ("page.csv", "web page"),
+        ("header-only.csv", "no ratings"),
+        ("absent.csv", "No such file"),
+        ("own-export.csv", "export from IMDb: it has no users"),
+        ("own-diary.csv", "from Letterboxd: it has no users"),
+        ("word-verdict.csv", "--order rotten,fresh"),
+        ("rank-order.csv", "1 is best: reverse the scale: add --reverse"),
+        ("session-items.csv", "no item has more than one user"),
+        ("tagged-blocks.data", "does not look like ratings"),
+        ("event-code.csv", "--event behavior_type --weights"),
+    ],
 )
 def test_refusals(inspect, name, cause):
     with pytest.raises(CfvizError, match=cause):

@@ -46,7 +46,7 @@ def _described(
     heading = column.heading
     owner, _, name = heading.partition(": ")
     if column.table.literal and owner in AXES:
-        attribute = Attribute(owner, name, said_of(owner)[1])  # type: ignore[arg-type]
+        attribute = Attribute(owner, name, said_of(owner)[1])
         return replace(ratings, attributes=(*ratings.attributes, attribute)), f"the {owner}s' own"
     if not heading or column.dated or column.fractional:
         return None

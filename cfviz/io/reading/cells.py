@@ -20,7 +20,8 @@ BLANK, UNRATED, NUMBER, DATE, WORD = range(5)
 
 _PLAIN = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?$"
 _DIGITS = r"[-+−–]?\p{Nd}+([.,．'’\pZ]\p{Nd}+)*([eE][+-]?\d\d?)?"
-_UNIT = r"\pZ*(stars?|points?|pts|%|[★⭐*]|(/|out of|of) ?(5|10|20|100)( stars)?)"
+_OUT_OF = r"(/|out of|of) ?(5|10|20|100)( stars)?"
+_UNIT = rf"\pZ*(stars?|(st|nd|rd|th)( choice)?|points?|pts|%|[★⭐*]|{_OUT_OF})"
 # As people write ratings: 3,5  1,200  4 stars  4/5  5 - Loved it  Good (4)  ★★★½
 _LABELED = r"-?\d\d? ?[-–=:(] ?\pL\D*|\pL\D* \(-?\d\d?\)"
 _WRITTEN = rf"^({_DIGITS}({_UNIT})?|{_LABELED}|[★⭐][★⭐☆\x{{FE0F}} ]*½?)$"
@@ -38,7 +39,7 @@ _DATE = (
     rf"|{_MONTH} \d\d?[a-z]{{0,2}},? \d\d))"
 )
 _YES = r"^(true|yes|y|t|x|liked?|up|[✓✔✅👍]\x{FE0F}?)$"
-_NO = r"^(false|no|n|f|disliked?|down|[✗✘❌👎])$"
+_NO = r"^(false|no|n|f|[✗✘❌])$"
 _FORMULA_GUARD = re.compile(r"^'(?='*[=+\-@\t\r])")
 
 

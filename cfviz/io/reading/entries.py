@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from cfviz.errors import CfvizError
-from cfviz.io.reading.cells import DATE, NUMBER, UNRATED, matches, yes_or_no
+from cfviz.io.reading.cells import DATE, NUMBER, UNRATED, matches
 from cfviz.io.reading.notes import LISTED, Notes, listing, quote
 from cfviz.io.reading.options import Answer, Question, ReadOptions
 from cfviz.io.reading.table import Column, Table
+from cfviz.io.reading.verdicts import in_words
 
-Meaning = Literal["rating", "count"]
+Meaning = Literal["rating", "count", "rank"]
 
 
 @dataclass(frozen=True)
@@ -40,18 +40,13 @@ def read_values(
     """The number in each of these cells. Those with none are NaN, and noted unless blank."""
     places, distinct = pd.factorize(codes)
     texts, types = table.texts.take(distinct), table.types[distinct]
-    numbers = table.numbers[distinct] if NUMBER in types else yes_or_no(texts)
+    numbers = in_words(table, distinct, np.bincount(places), options.order)
+    if options.order:
+        notes.append(f"Read {listing(options.order)} as 1 to {len(options.order)}.")
 
     def first_line(which: np.ndarray) -> tuple[str, str]:
         first = int(which.argmax())
         return quote(texts[first].as_py()), notes.at(lines[(places == first).argmax()])
-
-    # One word may mean "unrated". Several that outnumber the numbers are ratings in words.
-    wordy = np.isnan(numbers) & (types >= DATE)
-    outnumbered = wordy.sum() > 2 and wordy[places].sum() > (~np.isnan(numbers))[places].sum()
-    if wordy.any() and (outnumbered or np.isnan(numbers).all()):
-        text, where = first_line(wordy)
-        raise CfvizError(f"Ratings must be numbers, but {where} has {text}. Replace the words.")
 
     decimal = options.decimal
     unsure = {mark: matches(texts, rf"^[-+]?[1-9]\d?\d?\{mark}\d\d\d$") for mark in ".,"}
@@ -72,7 +67,7 @@ def read_values(
     if (marks := np.isnan(numbers) & (types == UNRATED)).any():
         where = notes.at(lines[marks[places]])
         notes.append(f"Read {listing(texts.filter(marks).to_pylist())} as unrated: {where}.")
-    words = np.flatnonzero(wordy)
+    words = np.flatnonzero(np.isnan(numbers) & (types >= DATE))
     for word in words[:LISTED]:
         why = f"with {quote(texts[word].as_py())}, which is not a number"
         notes.left_out(lines[places == word], "cell", why)

@@ -48,10 +48,24 @@ def holds_event_types(column: Column) -> bool:
     """A few texts under a heading such as "behavior_type", or such as "view" and "purchase"."""
     if len(column.distinct) > MOST_TYPES or column.fractional or column.dated:
         return False
-    if _HEADING.fullmatch(" ".join(words(column.heading))):
+    heading = " ".join(words(column.heading))
+    if _HEADING.fullmatch(heading.removesuffix(" id") if column.variety < 0.2 else heading):
         return True
     weights = [usual_weight(text) for text in column.sample()]
     return weights.count(None) < len(weights) / 2 and not {1, 5}.isdisjoint(weights)
+
+
+def ask_if_codes(column: Column) -> None:
+    """Few people give mostly the lowest rating, but most events are of the first type."""
+    if column.small and not column.fractional and len(column.numbers) > 50:
+        lowest = column.numbers == column.numbers.min()
+        if len(column.distinct) > 2 and column.numbers.min() > 0 and lowest.mean() > 0.6:
+            raise Question(
+                f"Most values in {quote(column.name)} are the lowest. What are they?",
+                Answer("Types of events", {"event": column.name, "rating": NONE}),
+                Answer("Counts", {"rating": column.name, "kind": "implicit", "repeats": "sum"}),
+                Answer("Ratings", {"rating": column.name}),
+            )
 
 
 def read_types(column: Column) -> tuple[np.ndarray, tuple[str, ...]]:

@@ -9,12 +9,13 @@ from functools import partial
 import numpy as np
 
 from cfviz.errors import CfvizError
+from cfviz.io.reading import limits
 from cfviz.io.reading.cells import DATE, NUMBER, WORD, matches
 from cfviz.io.reading.headings import corner_role, is_id, is_named, sign
 from cfviz.io.reading.layout import guess_layout
-from cfviz.io.reading.notes import Notes
+from cfviz.io.reading.notes import Notes, quote
 from cfviz.io.reading.options import Answer, Question, ReadOptions
-from cfviz.io.reading.table import NOT_TEXT, Table
+from cfviz.io.reading.table import Table
 from cfviz.scale import Scale
 
 SEARCHED = 40  # rows at the top
@@ -32,7 +33,7 @@ def find_table(table: Table, options: ReadOptions, notes: Notes) -> Table:
     if not len(table):
         raise CfvizError("The file is empty.")
     if not table.literal and matches(table.texts[1:1000], r"[\x00-\x08\x0e-\x1a]").mean() > 0.2:
-        raise CfvizError(NOT_TEXT)
+        raise CfvizError("The file holds no ratings: it is not a workbook, an archive or text.")
     start, headed = (0, True) if table.headed or table.literal else _find_start(table)
     if options.header is not None:
         headed = options.header
@@ -130,7 +131,8 @@ def _heads_by_shape(table: Table, options: ReadOptions) -> bool:
         # Words above words: a header if names that occur just once are rare in the columns.
         lone = [np.mean(np.bincount(c.codes)[c.codes] == 1) for c in body.columns]
         named = not corner or any(is_named(cell, *_ROLES) for cell in (corner, *cells))
-        return not _recurs(table, 0) and (named or (len(body) > 10 and bool(np.prod(lone) < 0.01)))
+        rare = len(body) * len(lone) > 20 and bool(np.prod(lone) < 0.01)
+        return not _recurs(table, 0) and (named or rare)
     if _is_one_short(table):
         return True
     if len(set(cells) - {""}) < 0.9 * len(cells):
@@ -239,6 +241,8 @@ def _without_overlong(table: Table, width: int, notes: Notes) -> Table:
 def regular(table: Table, wide: bool, notes: Notes) -> Table:
     """The table without rows whose cells cannot be matched to its columns."""
     usual = int(np.bincount(table.widths).argmax())
+    if wide and table.overflow:
+        limits.check_spread(len(table) * int(table.widths.max()), table.codes.size)
     if wide and table.separator == " ":
         rated = (table.types[table.codes] == NUMBER).any(axis=1)
         expected = len(table.header) or usual
@@ -249,3 +253,19 @@ def regular(table: Table, wide: bool, notes: Notes) -> Table:
                 "placed. Write ? where unrated and quote names with spaces, or use commas."
             )
     return table if table.header or wide else _without_overlong(table, usual, notes)
+
+
+def without_rows(table: Table, unwanted: tuple[str, ...], notes: Notes) -> Table:
+    """Leave rows out by their number in the file, or by a name that they hold."""
+    gone = np.zeros(len(table), dtype=bool)
+    for name in unwanted:
+        numbered = name.isdecimal()
+        code = 0 if numbered else table.texts.index(name).as_py()
+        found = table.lines == int(name[:18]) if numbered else (table.codes == code).any(axis=1)
+        if not name or not found.any():
+            raise CfvizError(f"There is no {table.unit} {quote(name)} among the ratings.")
+        gone |= found
+    table.note_rows(notes, np.flatnonzero(gone), "as asked")
+    if gone.all():
+        raise CfvizError("Every row is left out, so the file holds no ratings.")
+    return table.rows(~gone) if gone.any() else table

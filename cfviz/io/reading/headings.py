@@ -34,7 +34,9 @@ _WORDS = {
         durchschnitt summe gesamt moyenne somme promedio media gemiddelde totaal totale""",
     "trait": """age gender sex male female occupation zip zipcode postcode year yob country phone
         comment remark price cost amount runtime duration budget rank position progress alter
-        geschlecht edad sexo sexe section cohort semester grade status finished group team""",
+        geschlecht edad sexo sexe section cohort semester grade status finished group team device
+        channel platform source browser""",
+    "rank": "rank ranking ranked rang platz position",
 }
 _RANKS = {role: {w: n for n, w in enumerate(words.split())} for role, words in _WORDS.items()}
 _ID = {"id", "idx", "index", "key", "code", "no", "nr", "number", "num"}
@@ -107,6 +109,12 @@ def sign(heading: str, role: str) -> Sign | None:
 def is_named(heading: str, *roles: str) -> bool:
     """Whether the heading is a role's name and nothing else."""
     return any((found := sign(heading, role)) and not found.qualified for role in roles)
+
+
+def names_people(heading: str) -> bool:
+    """Whether it is like "Customer", and not like "Name" or "Author", which items have too."""
+    found = sign(heading, "user")
+    return found is not None and found.rank < _RANKS["user"]["author"]
 
 
 def is_id(heading: str) -> bool:

@@ -1,4 +1,4 @@
-"""Is the table long (a row for each rating) or wide (a matrix)?"""
+"""Is the table long (a row for each rating) or wide (a matrix)? The first rule that fits says."""
 
 from __future__ import annotations
 
@@ -8,88 +8,164 @@ import numpy as np
 
 from cfviz.io.reading.headings import best_named, is_id, is_named
 from cfviz.io.reading.options import Layout
-from cfviz.io.reading.table import Column, Table, pair_variety
+from cfviz.io.reading.rules import Rules
+from cfviz.io.reading.table import JUDGED_COLUMNS, Column, Table, are_keys
 from cfviz.io.reading.times import looks_like_time
 
 MANY = 5  # more numeric columns than user, item, rating and one other
+LONG_ENOUGH = 12  # rows, in which a matrix's first two columns would repeat a pair
+
+
+class Shape:
+    """A table's columns, times aside, by what they hold."""
+
+    def __init__(self, table: Table) -> None:
+        self.columns = [c for c in table.columns[:JUDGED_COLUMNS] if not looks_like_time(c)]
+        self.timed = len(self.columns) < len(table.columns[:JUDGED_COLUMNS])
+        self.headed = bool(table.header)
+        self.numeric = [column for column in self.columns if column.numeric and not column.counter]
+        self.small = [column for column in self.numeric if column.small]
+        self.words = [column for column in self.columns if not column.numeric and column.full]
+        self.named_rows = any(column.names_rows for column in self.words[:2])
+        self.all_numbers = len(self.numeric) == len(self.columns)
+
+
+RULES: Rules[Shape, Layout | None] = Rules()  # None: the cells would serve for both
 
 
 def guess_layout(table: Table) -> Layout | None:
-    """The layout, or None where the cells would serve for both."""
-    columns = table.columns[:60]
-    others = [column for column in columns if not looks_like_time(column)]
-    if _is_headed_as_long(others):
-        return "long"
-    numeric = [column for column in others if column.numeric and not column.counter]
-    words = [column for column in others if not column.numeric and column.full]
-    small = [column for column in numeric if column.small]
-    has_row_names = any(column.variety > 0.75 for column in words[:2])
-    repeating = [column for column in words[:4] if column.variety <= 0.75]
-    valued = any(is_named(column.heading, "rating", "count") for column in numeric)
-
-    if _is_ticked(others[1:]):
-        return "wide"
-    if not has_row_names and any(pair_variety(*p) > 0.9 for p in combinations(repeating, 2)):
-        return "long"
-    if len(numeric) >= MANY or sum(not column.full for column in numeric) > 1:
-        return "wide"
-    peers = len(numeric) > 2 + (not words) and _alike(numeric)
-    if valued and len(others) > 2 and not peers:
-        return "long"
-    if len(numeric) < 2:
-        one_item = len(others) == 2 and len(small) == 1 and has_row_names
-        return "wide" if one_item or len(others) < 2 else "long"
-    if not words and len(numeric) == len(others):
-        return _of_numbers_alone(numeric, timed=len(others) < len(columns))
-    matrix = _alike(numeric) or (bool(table.header) and (len(small) > 1 or len(words) < 2))
-    return "wide" if matrix and (has_row_names or not words) else "long"
+    found = RULES.first(Shape(table))
+    return found.outcome if found else "long"
 
 
-def _is_headed_as_long(columns: list[Column]) -> bool:
-    """Whether headings name a user and an item, and not by chance, as in "Name" and "The Game"."""
+@RULES.rule("long", "user,item,rating|Ana,Up,5")
+def headings_name_a_user_and_an_item(shape: Shape) -> bool:
+    """And not by chance, as "Name" and the film "The Game" would."""
+    columns = shape.columns
     named = [found[0] for role in ("user", "item") if (found := best_named(columns, role))]
-    if len(named) < 2 or len(columns) == 2 or all(column.variety <= 0.75 for column in named):
+    if len(named) < 2 or len(columns) == 2 or not any(column.names_rows for column in named):
         return len(named) == 2
     rest = [column for column in columns if column.numeric and column not in named]
     if any(column.numeric and not is_id(column.heading) for column in named):
         plainly = all(is_named(column.heading, "user", "item") for column in named)
-        valued = any(is_named(column.heading, "rating", "count") for column in rest)
-        return plainly and (valued or (len(rest) < 2 and all(column.full for column in named)))
+        return plainly and (_valued(rest) or (len(rest) < 2 and all(c.full for c in named)))
     valued = any(best_named(rest, role) for role in ("rating", "count"))
     return valued or sum(column.small for column in rest) < 3
 
 
-def _is_ticked(columns: list[Column]) -> bool:
-    """A matrix of ticks, or of words for ratings: its columns share a few texts."""
-    texts = [set(column.distinct[:20]) for column in columns if not column.numeric]
-    shared = set().union(*texts)
-    return len(texts) > len(columns) / 2 and len(shared) < min(0.75 * sum(map(len, texts)), 10)
+@RULES.rule("wide", ",Up,Big,Jaws|Ana,x,,x|Bo,,x,x")
+def columns_share_a_few_words(shape: Shape) -> bool:
+    texts = [set(column.distinct[:20]) for column in shape.columns[1:] if not column.numeric]
+    shared = len(set().union(*texts))
+    return 2 * len(texts) >= len(shape.columns) and shared < min(0.75 * sum(map(len, texts)), 10)
+
+
+@RULES.rule("long", "Ana,Up,5|Ana,Big,3|Bo,Up,4|Bo,Big,1")
+def two_columns_of_names_recur_in_new_pairs(shape: Shape) -> bool:
+    recurring = [column for column in shape.words[:4] if not column.names_rows]
+    return not shape.named_rows and any(are_keys(*pair) for pair in combinations(recurring, 2))
+
+
+@RULES.rule("wide", "Ana,5,,1|Bo,,2,3")
+def numbers_fill_many_columns_or_have_gaps(shape: Shape) -> bool:
+    return len(shape.numeric) >= MANY or sum(not column.full for column in shape.numeric) > 1
+
+
+@RULES.rule("long", "kto,co,rating|Ana,71,5|Bo,72,3")
+def one_column_is_called_the_rating(shape: Shape) -> bool:
+    peers = len(shape.numeric) > 2 + (not shape.words) and _alike(shape.numeric)
+    return _valued(shape.numeric) and len(shape.columns) > 2 and not peers
+
+
+@RULES.rule("wide", "Name,Up|Ana,5|Bo,3")
+def names_stand_beside_one_item(shape: Shape) -> bool:
+    one_item = len(shape.columns) == 2 and len(shape.small) == 1 and shape.named_rows
+    return one_item or len(shape.columns) < 2
+
+
+@RULES.rule("long", "Ana,Up,5|Bo,Big,3")
+def one_column_at_most_has_numbers(shape: Shape) -> bool:
+    return len(shape.numeric) < 2
+
+
+@RULES.rule("wide", "Ana,5,3|Bo,4,1")
+def names_stand_beside_numbers_on_one_scale(shape: Shape) -> bool:
+    headed = shape.headed and (len(shape.small) > 1 or len(shape.words) < 2)
+    named = shape.named_rows or not shape.words
+    return not shape.all_numbers and named and (headed or _alike(shape.numeric))
+
+
+@RULES.rule("long", "Ana,71,5|Ana,72,3|Ana,75,1|Bo,71,4")
+def names_recur_beside_numbers(shape: Shape) -> bool:
+    return not shape.all_numbers
+
+
+# From here on, every column holds numbers.
+
+
+@RULES.rule("wide", "101,5,3|102,4,1|107,2,2")
+def ids_stand_beside_numbers_on_one_scale(shape: Shape) -> bool:
+    first, *rest = shape.columns
+    return len(rest) > 1 and first.variety == 1 and not first.small and _alike(rest)
+
+
+@RULES.rule("wide", "4.5,3,1.5|2,3.5,4")
+def too_many_columns_could_be_ratings(shape: Shape) -> bool:
+    columns = shape.columns
+    return sum(c.fractional for c in columns) > 1 or (len(columns) == 4 and _alike(columns))
+
+
+@RULES.rule(None, "55,80,31|70,45,90|55,62,20|91,33,47")
+def large_numbers_have_gaps_or_seldom_recur(shape: Shape) -> bool:
+    first, second, *rest = shape.columns
+    once_each = (
+        rest and not (shape.small or shape.timed) and min(first.variety, second.variety) > 0.6
+    )
+    unsure = len(shape.small) < len(shape.columns) and (
+        once_each or not all(c.full for c in shape.columns)
+    )
+    return bool(unsure) and (shape.headed or not first.grouped)
+
+
+@RULES.rule("long", "1,31,5|1,57,3|2,31,4")
+def some_numbers_are_too_large_for_ratings(shape: Shape) -> bool:
+    return len(shape.small) < len(shape.columns)
+
+
+@RULES.rule("wide", "4.5,3,1|2,3,4")
+def first_columns_cannot_be_ids(shape: Shape) -> bool:
+    first, second = shape.columns[:2]
+    return first.fractional or not (first.full and second.full)
+
+
+@RULES.rule("wide", "Up,Big,Jaws|5,3,1|4,2,1|5,1,5")
+def headings_stand_above_ratings(shape: Shape) -> bool:
+    first, second = shape.columns[:2]
+    top = max(shape.columns[-1].numbers.max(), 5)
+    like_ids = first.grouped or max(first.numbers.max(), second.numbers.max()) > top
+    return shape.headed and not (are_keys(first, second) and like_ids)
+
+
+@RULES.rule("long", "1,1,5|1,2,3|2,1,4|2,3,1")
+def small_ids_never_repeat_a_pair(shape: Shape) -> bool:
+    first, second = shape.columns[:2]
+    ordered = first.grouped and bool((np.diff(first.numbers) >= 0).all())
+    keyed = are_keys(first, second) and (ordered or len(first.table) >= LONG_ENOUGH)
+    return not shape.headed and (shape.timed or keyed)
+
+
+@RULES.rule(None, "5,3,1|4,2,1|1,1,5")
+def a_block_of_small_numbers_fits_both(shape: Shape) -> bool:
+    return True
+
+
+def _valued(columns: list[Column]) -> bool:
+    return any(is_named(column.heading, "rating", "count") for column in columns)
 
 
 def _alike(columns: list[Column]) -> bool:
     """Whether the columns could be on one scale."""
+    if any(column.small for column in columns):
+        return all(column.small for column in columns)
     tops = [np.abs(column.numbers).max() for column in columns]
-    if all(column.small for column in columns):
-        return True
-    return not any(column.small for column in columns) and max(tops) <= 10 * min(tops)
-
-
-def _of_numbers_alone(columns: list[Column], timed: bool) -> Layout | None:
-    first, *rest = columns
-    headed, small = bool(first.table.header), [column.small for column in columns]
-    if len(rest) > 1 and first.variety == 1 and not first.small and _alike(rest):
-        return "wide"
-    if sum(column.fractional for column in columns) > 1 or (len(rest) == 3 and _alike(columns)):
-        return "wide"
-    if not all(small):
-        one_per_row = not any(small) and not timed and min(c.variety for c in columns[:2]) > 0.6
-        unsure = not all(column.full for column in columns) or (one_per_row and len(rest) > 1)
-        return None if unsure and (headed or not first.grouped) else "long"
-    if first.fractional or not all(column.full for column in columns[:2]):
-        return "wide"
-    keyed = pair_variety(first, rest[0]) > 0.9
-    if headed:
-        off_scale = max(c.numbers.max() for c in columns[:2]) > max(columns[-1].numbers.max(), 5)
-        return None if keyed and (first.grouped or off_scale) else "wide"
-    ordered = first.grouped and (np.diff(first.numbers) >= 0).all()
-    return "long" if timed or (keyed and (ordered or len(first.table) > 11)) else None
+    return max(tops) <= 10 * min(tops)

@@ -17,6 +17,15 @@ class TooLarge(CfvizError):
     """A file past one of the limits."""
 
 
+def check_spread(cells: int, room: int) -> None:
+    """Refuse a table that is nearly all blanks, and would take far more memory than its file."""
+    if cells > room:
+        raise TooLarge(
+            f"The table is too large for what it holds: it spans {cells:,} cells, nearly all "
+            "empty. Delete any stray cell or overlong row, or use one row per rating."
+        )
+
+
 def check(count: int, what: str) -> None:
     limit = LIMITS[what]
     if count > limit:

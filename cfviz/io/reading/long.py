@@ -8,13 +8,14 @@ import pandas as pd
 from cfviz.errors import CfvizError
 from cfviz.io.reading.cells import BLANK, as_labels, yes_or_no
 from cfviz.io.reading.entries import Entries, Meaning, read_values
-from cfviz.io.reading.event_types import holds_event_types, read_types
+from cfviz.io.reading.event_types import ask_if_codes, holds_event_types, read_types
 from cfviz.io.reading.headings import best_named, is_id, is_named, is_of_others, sign, words
 from cfviz.io.reading.notes import LISTED, Notes, listing, quote
 from cfviz.io.reading.options import NONE, Answer, Question, ReadOptions
 from cfviz.io.reading.sides import items_first
-from cfviz.io.reading.table import Column, Table, pair_variety
+from cfviz.io.reading.table import JUDGED_COLUMNS, Column, Table, are_keys, pair_variety
 from cfviz.io.reading.times import looks_like_time, read_times
+from cfviz.io.reading.verdicts import MOST_LEVELS, holds_verdicts
 
 ROLES = ("user", "item", "rating", "time", "event")
 _EVENTS = Answer("None: each row is one event", {"rating": NONE})
@@ -32,6 +33,8 @@ def read_long(table: Table, options: ReadOptions, notes: Notes) -> tuple[Entries
     named = (users >= 0) & (items >= 0)
     notes.left_out(table.lines[~named], notes.unit, "with no user or no item")
     meaning = "count" if event else _meaning(rating)
+    if rating and not (meaning or options.rating or options.kind or options.scale):
+        ask_if_codes(rating)
     type_names: tuple[str, ...] = ()
     if event:
         rows["type"], type_names = read_types(event)
@@ -45,6 +48,8 @@ def read_long(table: Table, options: ReadOptions, notes: Notes) -> tuple[Entries
             rows["value"] = rows["value"].fillna(0).replace(0, 1)
         else:
             notes.left_out(table.lines[named & (codes == 0)], notes.unit, "with no rating")
+    if table.literal and "repeats" in table.header:  # a download gives an unusual rule
+        options = options.filled(repeats=table.column("repeats").sample()[0])
     if time:
         rows["time"], day_first = read_times(time, options.day_first, notes)
         options = options.filled(day_first=day_first)
@@ -72,7 +77,7 @@ def _assign(table: Table, options: ReadOptions, notes: Notes) -> tuple[Roles, li
     chosen = [column for column in roles.values() if column]
     if len(set(chosen)) < len(chosen) or NONE in (options.user, options.item):
         raise CfvizError("Users, items, ratings and times each need a column of their own.")
-    ignored = {table.column(name) for name in options.ignore or () if name != NONE}
+    ignored = {table.column(name) for name in options.ignore or ()}
 
     def spare(among_all: bool = False) -> list[Column]:
         taken = {*roles.values(), *(() if among_all else ignored)}
@@ -83,7 +88,7 @@ def _assign(table: Table, options: ReadOptions, notes: Notes) -> tuple[Roles, li
             roles[role] = named[0]
     if "event" not in roles:
         roles["event"] = _event_types(roles, spare(), options)
-    if "rating" not in roles and (rating := _named_rating(table, spare())):
+    if "rating" not in roles and (rating := _named_rating(table, spare(), _known_ids(roles))):
         roles["rating"] = rating
     if "time" not in roles:
         room = len(spare()) > sum(role not in roles for role in ("user", "item"))
@@ -93,7 +98,9 @@ def _assign(table: Table, options: ReadOptions, notes: Notes) -> tuple[Roles, li
     if "user" not in roles or "item" not in roles:
         _assign_by_cells(roles, [column for column in spare() if not column.dated], notes)
     if "rating" not in roles:
-        roles["rating"] = None if roles["event"] else _unnamed_rating(roles, spare(), notes)
+        roles["rating"] = (
+            None if roles["event"] else _unnamed_rating(roles, spare(), options, notes)
+        )
     return roles, spare(among_all=True)
 
 
@@ -103,7 +110,7 @@ def _event_types(roles: Roles, columns: list[Column], options: ReadOptions) -> C
     rated = options.kind == "explicit" or _meaning(roles.get("rating")) != "count"
     if not asked and (rated or best_named([c for c in columns if c.numeric], "rating")):
         return None
-    ids = [column for role in ("user", "item") if (column := roles.get(role))]
+    ids = _known_ids(roles)
     typed = [c for c in columns[:60] if holds_event_types(c)] if len(ids + columns) > 2 else []
     if not asked and not any(column.table.literal for column in typed):
         typed = [c for c in typed if len(c.distinct) > 1 and not _is_type_of(c, ids)]
@@ -123,11 +130,16 @@ def _time_of_rating(columns: list[Column]) -> Column | None:
     return next(iter(best_named(timed, "time") or best_named(numeric, "time") or timed[-1:]), None)
 
 
-def _named_rating(table: Table, columns: list[Column]) -> Column | None:
-    numeric = [c for c in columns if c.numeric or _is_yes_or_no(c)]
-    named = best_named(numeric, "rating") or best_named(
-        [c for c in numeric if not is_id(c.heading)], "count"
-    )
+def _known_ids(roles: Roles) -> list[Column]:
+    return [column for role in ("user", "item") if (column := roles.get(role))]
+
+
+def _named_rating(table: Table, columns: list[Column], ids: list[Column]) -> Column | None:
+    valued = [c for c in columns[:JUDGED_COLUMNS] if _holds_values(c)]
+    if not (named := best_named(valued, "rating")):
+        own = [c for c in valued if is_named(c.heading, "count") or not _describes(c, ids)]
+        named = best_named([c for c in own if not is_id(c.heading)], "count")
+        named += [c for c in own if named and holds_verdicts(c)]
     if len(named) > 1:
         raise _which_rating(named)
     # A column that is called the rating but holds none is refused, not taken for clicks.
@@ -137,8 +149,9 @@ def _named_rating(table: Table, columns: list[Column]) -> Column | None:
     return next(iter(named + unusable), None)
 
 
-def _is_yes_or_no(column: Column) -> bool:
-    return not np.isnan(yes_or_no(column.table.texts.take(column.distinct[:5]))).any()
+def _holds_values(column: Column) -> bool:
+    yes_no = not np.isnan(yes_or_no(column.table.texts.take(column.distinct[:5]))).any()
+    return column.numeric or yes_no or holds_verdicts(column)
 
 
 def _assign_by_cells(roles: Roles, columns: list[Column], notes: Notes) -> None:
@@ -148,7 +161,7 @@ def _assign_by_cells(roles: Roles, columns: list[Column], notes: Notes) -> None:
         for idle in filter(says_nothing, columns[:LISTED]):
             if len(columns) > len(wanted) + ("rating" not in roles):
                 columns.remove(idle)
-    known = [column for role in ("user", "item") if (column := roles.get(role))]
+    known = _known_ids(roles)
     room = "rating" not in roles and len(columns) > len(wanted)
     if room and (values := _rating_by_cells(known, columns)):
         roles["rating"] = values
@@ -161,17 +174,10 @@ def _assign_by_cells(roles: Roles, columns: list[Column], notes: Notes) -> None:
             f"each user. No {wanted[-1]}s were found."
         )
     found = ids[: len(wanted)]
-    once_each = [column.variety > 0.95 for column in (*known, *found)]
     rating = roles.get("rating")
-    one_list = bool(found[0].heading) and len(found[0].distinct) == len(found[0].table) > 20
-    if once_each[0] and (not rating or (once_each[1] and (one_list or not rating.small))):
-        raise CfvizError(
-            "The file looks like a list, not like ratings: each row names something new. If it "
-            'does hold ratings, head its columns "user", "item" and "rating".'
-        )
     rivals = [c for c in columns if c.small and c not in found and not is_id(c.heading)]
     if room and rating and rating.heading and rivals:
-        raise _which_rating([rating, *rivals], _EVENTS)
+        raise _which_rating([rating, *rivals])
     if len(wanted) == 2 and _items_come_first(*found):
         found.reverse()
     roles.update(zip(wanted, found, strict=True))
@@ -187,17 +193,19 @@ def _is_row_number(column: Column) -> bool:
 
 def _rating_by_cells(known: list[Column], columns: list[Column]) -> Column | None:
     every = [*known, *columns[:LISTED]]
-    numeric = [c for c in columns[:LISTED] if c.numeric or _is_yes_or_no(c)]
+    numeric = [c for c in columns[:LISTED] if _holds_values(c)]
     numeric = [c for c in numeric if not _is_row_number(c)]
     numeric = [c for c in numeric if not is_id(c.heading) and not is_named(c.heading, "trait")]
     numeric = [c for c in numeric if c.small or c in every[:2] or not _describes(c, every[:2])]
     if fractional := [column for column in numeric if column.fractional]:
         return next((column for column in fractional if column.small), fractional[0])
     first, second, third = every[:3]
-    keyed = pair_variety(first, second) > 0.9
+    keyed = are_keys(first, second)
+    if worded := [column for column in numeric if not column.numeric and len(every) == 3]:
+        return worded[-1]
     if third in numeric and keyed and (third.small or first.variety <= 0.5):
         return third
-    if third in numeric and keyed and second.small and third.numbers.max() <= 100:
+    if third in numeric and keyed and second.small and third.numbers.max(initial=0) <= 100:
         raise _which_rating([second, third])
 
     def key_without(column: Column) -> float:
@@ -225,27 +233,32 @@ def _items_come_first(first: Column, second: Column) -> bool:
     return swapped
 
 
-def _unnamed_rating(roles: Roles, columns: list[Column], notes: Notes) -> Column | None:
+def _unnamed_rating(
+    roles: Roles, columns: list[Column], options: ReadOptions, notes: Notes
+) -> Column | None:
     """The ratings, if any, beside known users and items but under an unknown heading."""
-    ids = [column for role in ("user", "item") if (column := roles[role])]
+    ids = _known_ids(roles)
 
     def could_be(column: Column) -> bool:
-        if not column.numeric or _is_row_number(column) or looks_like_time(column):
+        if _is_row_number(column) or looks_like_time(column) or is_id(column.heading):
             return False
-        if is_id(column.heading) or any(
-            sign(column.heading, r) for r in ("trait", "genre", "user", "item", "time")
-        ):
-            return False
-        return not _describes(column, ids)
+        others = any(sign(column.heading, r) for r in ("trait", "genre", "user", "item", "time"))
+        few_words = 1 < len(column.distinct) <= MOST_LEVELS and column.variety <= 0.5
+        worded = holds_verdicts(column) or (few_words and are_keys(*ids))
+        valued = column.numeric or (worded and options.order != ())
+        stray = column.count(BLANK) > 0.9 * len(column.table) and not column.heading
+        other = others and not is_named(column.heading, "rank")
+        return valued and not (other or stray or _describes(column, ids))
 
-    candidates = list(filter(could_be, columns[:60]))
+    candidates = list(filter(could_be, columns[:JUDGED_COLUMNS]))
     if not candidates:
         return None
     only, *others = candidates
-    if not others and (only.small or not only.heading or words(only.heading) == ("value",)):
+    plain = not only.heading or words(only.heading) == ("value",) or is_named(only.heading, "rank")
+    if not others and (only.small or holds_verdicts(only) or (plain and only.numeric)):
         notes.append(f"Took {quote(only.name)} for the ratings.")
         return only
-    raise _which_rating(candidates, _EVENTS)
+    raise _which_rating(candidates)
 
 
 def _describes(column: Column, ids: list[Column]) -> bool:
@@ -253,9 +266,9 @@ def _describes(column: Column, ids: list[Column]) -> bool:
     return any(c.variety <= 0.5 and pair_variety(c, column) <= c.variety for c in ids)
 
 
-def _which_rating(columns: list[Column], *others: Answer) -> Question:
+def _which_rating(columns: list[Column]) -> Question:
     answers = (Answer(_with_examples(c), {"rating": c.name}) for c in columns[:LISTED])
-    return Question("Which column holds the ratings or counts?", *answers, *others)
+    return Question("Which column holds the ratings or counts?", *answers, _EVENTS)
 
 
 def _with_examples(column: Column) -> str:
@@ -265,7 +278,13 @@ def _with_examples(column: Column) -> str:
 def _meaning(rating: Column | None) -> Meaning | None:
     if rating is None or (sign(rating.heading, "count") and not sign(rating.heading, "rating")):
         return "count"
-    return "rating" if sign(rating.heading, "rating") else None
+    return (
+        "rating"
+        if sign(rating.heading, "rating")
+        else "rank"
+        if sign(rating.heading, "rank")
+        else None
+    )
 
 
 def _ids(column: Column, notes: Notes) -> tuple[np.ndarray, pd.Index]:

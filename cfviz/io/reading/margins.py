@@ -80,7 +80,7 @@ def _is_ordinary(own: pd.DataFrame, others: pd.DataFrame) -> bool:
 
 
 def _computes(cells: pd.DataFrame, column: int) -> bool:
-    """Whether a column holds the counts, sums or means of the others, too well for chance."""
+    """Whether a column holds the counts, sums, means or lengths of the rest, beyond chance."""
     own = cells["column"].to_numpy() == column
     rows, values = cells["row"].to_numpy(), cells["value"].to_numpy()
     stated, at = values[own], rows[own]
@@ -89,15 +89,29 @@ def _computes(cells: pd.DataFrame, column: int) -> bool:
     if len(stated) < 3 or (not off_scale and len(stated) < (5 if np.ptp(stated) else 8)):
         return False
     uneven = (stated * 2 % 1 != 0).any() and np.ptp(stated) > 0
+    rounding = min(0.051, values.std() / 10) if len(values) else 0
     for unrated in ((), MARKERS, (0, *MARKERS)):
         rated = ~np.isin(values, unrated)
-        count = np.bincount(rows[rated], minlength=at.max() + 1)[at]
-        total = np.bincount(rows[rated], values[rated], minlength=at.max() + 1)[at]
+        count, total, squares = (
+            np.bincount(rows[rated], values[rated] ** power, at.max() + 1)[at] for power in range(3)
+        )
         if stated.max() > 1 and any(np.isclose(stated, s).mean() > 0.9 for s in (count, total)):
             return True
-        if uneven and (abs(stated - total / np.maximum(count, 1)) <= 0.051).all():
+        worked_out = (total / np.maximum(count, 1), np.sqrt(squares))
+        if uneven and any((abs(stated - one) <= rounding).all() for one in worked_out):
             return True
     return False
+
+
+def odd_ones(cells: pd.DataFrame) -> list[int]:
+    """The few columns that alone have long fractions or large numbers, as results of sums do."""
+    cells = _first_rows(cells)
+    values = cells["value"]
+    odd = ((values * 2 % 1 != 0) | (values.abs() > 10)) & ~values.isin(MARKERS)
+    stats = odd.groupby(cells["column"]).agg(["mean", "sum"])
+    found = stats[(stats["mean"] > 0.6) & (stats["sum"] > 2)]
+    alone = found["sum"].sum() == odd.sum() and 2 * len(found) < len(stats)
+    return found.index.tolist() if alone else []
 
 
 def named_off_scale(cells: pd.DataFrame, headings: Sequence[str]) -> set[int]:

@@ -8,11 +8,13 @@ import numpy as np
 import pandas as pd
 
 from cfviz.io.reading.entries import Entries
-from cfviz.io.reading.notes import Notes
+from cfviz.io.reading.notes import LISTED, Notes
 from cfviz.io.reading.options import NONE, Answer, Question, ReadOptions
 from cfviz.scale import Scale
 from cfviz.words import counted
 
+BY_CHANCE = 7  # ratings, which may all be equal and still be ratings
+PILE = 100  # ratings of the highest value, which show that the scale ends there
 _COUNTS = Answer(
     "They are counts, such as plays or purchases", {"kind": "implicit", "repeats": "sum"}
 )
@@ -30,6 +32,17 @@ def interpret(
     if rows.empty:
         return rows, False, options
     tally = rows["value"].value_counts().sort_index()
+
+    uniform = (
+        len(tally) == 1 and len(rows) > BY_CHANCE and entries.meaning != "count" and not literal
+    )
+    if uniform and (options.kind == "implicit" or not (options.kind or options.scale)):
+        notes.append(f"Read as implicit data, since every rating is {tally.index[0]:.10g}.")
+        return rows.assign(value=1.0), True, options.filled(kind="implicit", missing=NONE)
+    if not literal and entries.meaning != "count" and options.kind != "implicit":
+        options = _with_ranks(rows, entries, options)
+    if options.order and options.kind != "implicit":
+        options = options.filled(scale=Scale(1, max(len(options.order), 2)))
 
     if entries.type_names:
         options, counts = replace(options, kind="implicit"), True
@@ -55,7 +68,39 @@ def interpret(
             notes.append(f"Read 0 as a rating, since other cells are unrated: {where}.")
     if options.kind != "implicit" and not literal:
         _check_scale(rows, tally, entries, options, notes)
-    return rows, False, options.filled(kind="explicit", missing=NONE)
+    options = options.filled(kind="explicit", missing=NONE)
+    if options.kind == "explicit" and options.repeats != "sum":
+        options = options.filled(scale=_scale(tally), reverse=False)
+    if options.reverse and (scale := options.scale):
+        notes.append(f"Reversed the scale: {scale.low:g}, the best, is now {scale.high:g}.")
+        rows = rows.assign(value=scale.clip((scale.low + scale.high - rows["value"]).round(12)))
+    return rows, False, options
+
+
+def _scale(tally: pd.Series) -> Scale:
+    """A conventional scale, unless the ratings pile up at a lower top and none goes past it."""
+    usual, top = Scale.holding(tally.index), tally.index[-1]
+    piled = tally.iloc[-1] >= max(PILE, tally.sum() / 20) and top > tally.index[0]
+    return Scale(usual.low, top) if piled else usual
+
+
+def _with_ranks(rows: pd.DataFrame, entries: Entries, options: ReadOptions) -> ReadOptions:
+    """Ask which end is best, if the values are called ranks or each user has 1, 2, 3 once."""
+    users, values = rows["user"].to_numpy(), rows["value"].to_numpy()
+    low, high = values.min(), values.max()
+    n, total, squares = (np.bincount(users, (values + (low == 0)) ** power) for power in range(3))
+    ranked = (total == n * (n + 1) / 2) & (squares == total * (2 * n + 1) / 3) & (n > 2)
+    by_values = ranked.sum() > 2 and n[ranked].sum() > 0.7 * len(rows)
+    if options.order or not (by_values or entries.meaning == "rank") or low == high:
+        return options
+    if options.reverse is None:
+        raise Question(
+            f"The values look like ranks from {low:g} to {high:g}. Which is best?",
+            Answer(f"{low:g} is best: reverse the scale", {"reverse": True}),
+            Answer(f"{high:g} is best", {"reverse": False}),
+            Answer("Neither: each is one event", {"kind": "implicit"}),
+        )
+    return options.filled(scale=Scale(low, high)) if options.reverse else options
 
 
 def _quantile(tally: pd.Series, share: float) -> float:
@@ -145,6 +190,7 @@ def _check_scale(
             _long_tailed(tally) and (entries.meaning is None or tally.index[-1] > 100)
         ):
             return
+        off = rows[rows["value"] > (max(usual.high, 5) if strays else np.inf)]
         row = rows.loc[rows["value"].idxmax()]
         problem = f"far above most values (the median is {_quantile(tally, 0.5):g})"
     else:
@@ -153,9 +199,11 @@ def _check_scale(
             return
         row, problem = off.iloc[0], f"off the scale {scale}"
     holding = Scale.holding(tally.index)
+    lines = (*(options.ignore_rows or ()), *map(str, off["line"].unique()[: LISTED + 1]))
+    mistake = Answer(f"A mistake: leave out {notes.at(off['line'])}", {"ignore_rows": lines})
     raise Question(
-        f"{row['value']:.10g} on {notes.at(int(row['line']))} is {problem}. Unless that is a "
-        "mistake to correct in the file, are the values ratings or counts?",
+        f"{row['value']:.10g} on {notes.at(int(row['line']))} is {problem}. What are the values?",
         Answer(f"They are ratings from {holding}", {"scale": holding}),
         _COUNTS,
+        *([mistake] if 0 < len(off) <= min(LISTED, len(rows) / 10) else []),
     )

@@ -6,14 +6,22 @@ import csv
 import io
 import shlex
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
+
+import pandas as pd
 
 from cfviz.errors import CfvizError
 from cfviz.ratings import Kind, Ratings
 from cfviz.scale import Scale
 
-Layout = Literal["long", "wide"]
+Layout = Literal["long", "wide", "lists", "baskets"]
+LAYOUTS = {
+    "long": "A user, an item and perhaps a rating",
+    "wide": "One user's ratings of several items",
+    "lists": "A user and then that user's items",
+    "baskets": "A basket of items",
+}
 Repeats = Literal["latest", "first", "mean", "sum", "separate"]
 NONE: Literal["none"] = "none"
 
@@ -44,6 +52,10 @@ class ReadOptions:
     event: str | None = None  # the column of event types, or "none"
     weights: Mapping[str, float] | None = None  # by event type; a type left out counts 0
     target: str | None = None  # the event type to predict, or "none" for any that counts
+    encoding: str | None = None
+    order: tuple[str, ...] | None = None  # of ratings in words, worst first; () leaves words out
+    reverse: bool | None = None  # whether the lowest number is the best, as with ranks
+    ignore_rows: tuple[str, ...] | None = None  # by line number, or by a name that they hold
 
     def __post_init__(self) -> None:
         choices = {
@@ -64,9 +76,12 @@ class ReadOptions:
                 raise CfvizError(message) from None
         if isinstance(self.scale, tuple | list):
             object.__setattr__(self, "scale", Scale(*self.scale))
-        if self.ignore is not None:
-            names = [self.ignore] if isinstance(self.ignore, str) else self.ignore
-            object.__setattr__(self, "ignore", tuple(names))
+        if isinstance(self.order, str):
+            object.__setattr__(self, "order", _split(self.order))
+        for name in ("ignore", "ignore_rows", "order"):
+            if (given := getattr(self, name)) is not None:
+                texts = tuple(map(str, [given] if isinstance(given, str | int) else given))
+                object.__setattr__(self, name, () if texts == (NONE,) else texts)
         if self.weights is not None:
             object.__setattr__(self, "weights", _as_weights(self.weights))
         if self.target is not None:
@@ -104,7 +119,8 @@ class Reading:
     notes: tuple[str, ...]  # all that was dropped, merged or assumed
     options: ReadOptions  # with every guess filled in; None where one does not apply
     columns: tuple[str, ...]
-    sheets: tuple[str, ...]  # the sheets of a workbook or the files in a zip
+    sheets: tuple[str, ...] = ()  # the sheets of a workbook or the files in a zip
+    rows: Mapping[str, str] = field(default_factory=dict)  # the first and last, by line number
 
 
 @dataclass(frozen=True)
@@ -113,6 +129,7 @@ class Answer:
 
     label: str
     change: dict[str, Any]
+    gives: str = ""  # the data that it leads to, in words
 
     def apply(self, options: ReadOptions) -> ReadOptions:
         return replace(options, **self.change)
@@ -134,7 +151,9 @@ class Answer:
                 value = f"{value.low:.15g}:{value.high:.15g}"
             if isinstance(value, Mapping):
                 value = _joined(f"{name}={weight:g}" for name, weight in value.items())
-            for one in value if isinstance(value, tuple) else [value]:
+            if name == "order":
+                value = _joined(value or [NONE])
+            for one in (value or [NONE]) if isinstance(value, tuple) else [value]:
                 words += [f"--{flag}", f"{one:.15g}" if isinstance(one, float) else str(one)]
         return shlex.join(words)
 
@@ -148,7 +167,8 @@ class Question(CfvizError):
         super().__init__(question, *answers)
         self.question = question
         self.answers = answers
-        self.counts = dict(counts or {})  # of the event types that it is about
+        self.counts = dict(counts or {})  # of the event types or words that it is about
+        self.preview: pd.DataFrame | None = None  # the file's first cells
 
     def __str__(self) -> str:
         ways = (

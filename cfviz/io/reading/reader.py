@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,17 +11,20 @@ import pandas as pd
 from cfviz.errors import CfvizError
 from cfviz.events import Events
 from cfviz.io.reading import limits
+from cfviz.io.reading.asking import read_or_ask
 from cfviz.io.reading.attributes import with_descriptions
-from cfviz.io.reading.delimited import split_again
 from cfviz.io.reading.entries import Entries
 from cfviz.io.reading.event_types import weigh
-from cfviz.io.reading.header import find_table, regular
+from cfviz.io.reading.formats.delimited import split_again
+from cfviz.io.reading.header import find_table, regular, without_rows
 from cfviz.io.reading.layout import guess_layout
+from cfviz.io.reading.lists import as_long, list_layout
 from cfviz.io.reading.long import read_long
 from cfviz.io.reading.meaning import interpret
 from cfviz.io.reading.notes import Notes, quote
-from cfviz.io.reading.options import NONE, Answer, Question, Reading, ReadOptions
+from cfviz.io.reading.options import LAYOUTS, NONE, Answer, Question, Reading, ReadOptions
 from cfviz.io.reading.repeats import settle_repeats
+from cfviz.io.reading.sense import refuse_own_export
 from cfviz.io.reading.sheets import read_sheet, titles_sheet
 from cfviz.io.reading.sources import Source, open_source
 from cfviz.io.reading.spellings import settle_spellings
@@ -47,7 +49,10 @@ def read(source: Source, options: ReadOptions = GUESS_ALL, name: str = "") -> Re
     ('wide', 2)
     """
     try:
-        return read_sheet(open_source(source), options.sheet, partial(_read_table, options=options))
+        contents = open_source(source, options.encoding)
+        return read_sheet(
+            contents, options.sheet, lambda table: read_or_ask(_read, split_again(table), options)
+        )
     except CfvizError as error:
         if isinstance(error, Question) or not name:
             raise
@@ -59,29 +64,40 @@ def read_ratings(source: Source, **options: Any) -> Ratings:
     return read(source, ReadOptions(**options)).ratings
 
 
-def with_titles(ratings: Ratings, source: Source) -> Ratings:
+def with_titles(ratings: Ratings, source: Source, encoding: str | None = None) -> Ratings:
     """The same ratings, with the items' titles and genres from a second file."""
-    sheets = open_source(source).sheets
+    sheets = open_source(source, encoding).sheets
     return titled_from(ratings, sheets[titles_sheet(list(sheets)) or next(iter(sheets))]())
 
 
-def _read_table(table: Table, options: ReadOptions) -> Reading:
-    notes = Notes(table.unit)
-    table = find_table(split_again(table), options, notes)
+def _read(table: Table, options: ReadOptions) -> Reading:
+    notes, options = Notes(table.unit), options.filled(encoding=table.encoding)
+    asked, written = options, table
+    if layout := list_layout(table, options):
+        options = options.filled(layout=layout)
+        table, headed = as_long(table, options, notes)
+        options = options.filled(header=headed)
+    else:
+        limits.check(len(table) * int(table.widths.max(initial=0)), "cells")
+        table = written = find_table(table, options, notes)
+    table = without_rows(table, options.ignore_rows or (), notes)
     if len(table.columns) < 2:
         raise CfvizError(
             f"There is only one column, as in {table.quoted_row(0)} on {notes.at(table.lines[0])}. "
             "Ratings need users and items, separated by commas, semicolons, tabs, spaces, | or ::."
         )
+    if options.user is None:
+        refuse_own_export(table)
     options = options.filled(header=bool(table.header), layout=_layout(table, options))
-    asked = options
-    table = regular(table, options.layout == "wide", notes)
-    entries, options = (read_wide if options.layout == "wide" else read_long)(table, options, notes)
-    if options.layout == "long" and not table.literal:
+    wide = options.layout == "wide"
+    table = regular(table, wide, notes)
+    entries, options = (read_wide if wide else read_long)(table, options, notes)
+    if not wide and not table.literal:
         entries = settle_spellings(entries, options, notes)
     rows, counts, options = interpret(entries, options, table.literal, notes)
     if rows.empty:
-        raise CfvizError(" ".join(["The file holds no ratings.", *notes[-3:]]))
+        hint = ": one person's list, or a file of titles, has no users" * wide
+        raise CfvizError(" ".join([f"The file holds no ratings{hint}.", *notes[-3:]]))
     limits.check(len(rows), "ratings")
     if entries.type_names:
         tally = np.bincount(rows["type"], minlength=len(entries.type_names)).tolist()
@@ -95,14 +111,17 @@ def _read_table(table: Table, options: ReadOptions) -> Reading:
         notes.append("Read as implicit data: each rating counts as one event, whatever its value.")
         rows = rows.assign(value=1.0)
     ratings, rows = _build(entries, rows, options, notes)
-    if options.layout == "long":
-        ignored = {table.column(name) for name in options.ignore or () if name != NONE}
+    if options.reverse and ratings.implicit:
+        raise CfvizError("Only ratings can be reversed, and these are counts or events.")
+    if not wide:
+        ignored = {table.column(name) for name in options.ignore or ()}
         beside = [column for column in entries.beside if column not in ignored]
         ratings, kept = with_descriptions(ratings, rows, beside, notes)
         unused = tuple(column.name for column in entries.beside if column not in kept)
         notes.left_out_named(() if table.literal else unused, "column", "beside the ratings")
         options = options.filled(ignore=unused)
-    return Reading(ratings, tuple(notes), replace(options, scale=ratings.scale), table.names, ())
+    options = replace(options, scale=ratings.scale)
+    return Reading(ratings, tuple(notes), options, table.names, rows=written.outer_rows())
 
 
 def _layout(table: Table, options: ReadOptions) -> str:
@@ -115,9 +134,8 @@ def _layout(table: Table, options: ReadOptions) -> str:
     if layout := "wide" if options.items_in_rows else guess_layout(table):
         return layout
     raise Question(
-        f"Is each row, such as {table.quoted_row(0)}, a user and an item, or a row of a matrix?",
-        Answer("A user, an item and perhaps a rating", {"layout": "long"}),
-        Answer("One user's ratings of several items", {"layout": "wide"}),
+        f"What is each row, such as {table.quoted_row(0)}?",
+        *(Answer(words, {"layout": layout}) for layout, words in LAYOUTS.items()),
     )
 
 

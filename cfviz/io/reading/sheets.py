@@ -41,7 +41,10 @@ def read_sheet(contents: Contents, wanted: str | None, read: Callable[[Table], R
         sizes[name] = size / 10 if _TITLES.search(name) else size
     best = max(names, key=sizes.__getitem__)
     rivals = [name for name in names if sizes[name] > sizes[best] / 2]
-    if len(rivals) > 1 and any(isinstance(outcomes[name], Reading | Question) for name in rivals):
+    different = {getattr(outcomes[name], "ratings", name) for name in rivals}
+    if len(different) > 1 and any(
+        isinstance(outcomes[name], Reading | Question) for name in rivals
+    ):
         answers = (Answer(name, {"sheet": name}) for name in rivals)
         raise Question("Several tables could hold the ratings. Which one?", *answers)
     if isinstance(outcome := outcomes[best], Reading):
@@ -76,15 +79,16 @@ def titles_sheet(names: list[str]) -> str | None:
 def _among_others(reading: Reading, contents: Contents, sheet: str) -> Reading:
     """Take titles from the sheet that is named for them, and say what was not read."""
     others = [name for name in contents.sheets if name != sheet]
-    ratings, notes = reading.ratings, list(reading.notes)
+    ratings, notes, options = reading.ratings, list(reading.notes), reading.options
     if titles := titles_sheet(others):
         others.remove(titles)
         try:
-            ratings = titled_from(ratings, contents.sheets[titles]())
+            table = contents.sheets[titles]()
+            ratings, options = titled_from(ratings, table), options.filled(encoding=table.encoding)
             notes.append(f"Took the items' titles from {quote(titles)}.")
         except CfvizError as error:
             notes.append(f"Took no titles from {quote(titles)}. {error}")
     if others:
         notes.append(f"Read {quote(sheet)}, and not {listing(others)}.")
-    options = replace(reading.options, sheet=sheet)
-    return Reading(ratings, tuple(notes), options, reading.columns, tuple(contents.sheets))
+    options, sheets = replace(options, sheet=sheet), tuple(contents.sheets)
+    return replace(reading, ratings=ratings, notes=tuple(notes), options=options, sheets=sheets)

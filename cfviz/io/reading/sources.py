@@ -2,94 +2,133 @@
 
 from __future__ import annotations
 
+import bz2
 import gzip
 import io
+import lzma
 import os
 import re
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO, TypeAlias
+from typing import Any, TypeAlias
 
 import pandas as pd
 
 from cfviz.errors import CfvizError
-from cfviz.io.reading import limits, typed
-from cfviz.io.reading.delimited import split_text
+from cfviz.io.reading import limits
+from cfviz.io.reading.formats import delimited, frames, json_records, matrix_market, workbooks
+from cfviz.io.reading.formats.text import as_utf8
 from cfviz.io.reading.notes import quote
-from cfviz.io.reading.table import EXPORT_COMMENT, Table
+from cfviz.io.reading.table import Sheets, Table
 
 Source: TypeAlias = str | os.PathLike[str] | bytes | pd.DataFrame
+Format = tuple[bytes, str, Callable[[bytes], Sheets]]  # how it begins, its name, and its tables
 
-_CLUTTER = re.compile(
-    r"(^|/)(__macosx/|\.|readme|licen[sc]e)|/$|\.(md|pdf|docx?|html?|png|jpe?g|py|sh|pl|ipynb)$",
-    re.I,
+BINARY_FORMATS: list[Format] = [
+    (rb"\xd0\xcf\x11\xe0", "workbook", workbooks.workbook_sheets),
+    (rb"PAR1[^\0]*\0", "Parquet file", frames.parquet_sheets),
+]
+TEXT_FORMATS: list[Format] = [
+    (json_records.OPENING, "JSON file", json_records.json_sheets),
+    (rb"(?i)%%MatrixMarket", "Matrix Market file", matrix_market.matrix_market_sheets),
+]
+_PACKED: dict[bytes, Any] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh\d1AY&SY": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+}
+_REFUSED = {
+    rb"\s*<(!doctype|html|head|body|table|meta|script|div|!--)": "a web page",
+    rb"\s*<\?xml": "XML",
+    rb"\d+:\s+\d+,\d,": "in the Netflix Prize's blocks",
+    rb"%PDF": "a PDF",
+    rb"\{\\rtf": "rich text",
+    rb"version https://git-lfs": "a Git LFS pointer",
+    rb"(?s).{257}ustar[\0 ]": "a tar archive",
+}
+_CLUTTER = (
+    r"(?i)(^|/)(__macosx/|\.|readme|licen[sc]e)|/$|\.(md|pdf|docx?|html?|png|jpe?g|py|sh|pl|ipynb)$"
 )
 
 
 @dataclass(frozen=True)
 class Contents:
-    """The tables in a source, by name, each read when it is called for."""
-
-    sheets: typed.Sheets
+    sheets: Sheets
     sizes: dict[str, int] = field(default_factory=dict)  # of the files in a zip, unpacked
 
 
-def open_source(source: Source) -> Contents:
+def open_source(source: Source, encoding: str | None = None) -> Contents:
     if isinstance(source, pd.DataFrame):
-        return Contents({"": partial(typed.frame_table, source)})
+        return Contents({"": partial(frames.frame_table, source)})
     if isinstance(source, bytes | bytearray | memoryview):
         limits.check(len(source), "bytes")
-        return _open(bytes(source))
+        return _open(bytes(source), encoding)
     try:
         path = Path(source).expanduser()
         limits.check(path.stat().st_size, "bytes")
-        with path.open("rb") as file:
-            data = _bounded(file)
+        data = _bounded(path.open("rb"))
     except OSError as error:
         raise CfvizError(f'Cannot open "{source}": {error.strerror}.') from None
-    return _open(data)
+    return _open(data, encoding)
 
 
-def _bounded(file: IO[bytes] | gzip.GzipFile) -> bytes:
-    data = file.read(limits.LIMITS["bytes"] + 1)
-    limits.check(len(data), "bytes")
-    return data
+def _bounded(file: Any) -> bytes:
+    with file, io.BytesIO() as data:
+        while data.write(file.read(1 << 22)):
+            limits.check(data.tell(), "bytes")
+        return data.getvalue()
 
 
-def _open(data: bytes, depth: int = 0) -> Contents:
+def _open(data: bytes, encoding: str | None, depth: int = 0) -> Contents:
     if depth > 2:
         raise CfvizError("The file is an archive inside other archives. Unpack it first.")
-    if data.startswith(b"\x1f\x8b"):
-        with _unpacking("gzip file"), gzip.GzipFile(fileobj=io.BytesIO(data)) as file:
-            data = _bounded(file)
-        return _open(data, depth + 1)
+    for opening, unpacked in _PACKED.items():
+        if re.match(opening, data):
+            with _refusing("packed file"):
+                data = _bounded(unpacked(io.BytesIO(data)))
+            return _open(data, encoding, depth + 1)
     if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-        with _unpacking("zip or workbook"):
-            return _open_zip(data, depth)
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
-        return _open_workbook(data)
-    if data.startswith(b"PAR1") and b"\0" in data[:1000]:
-        return Contents({"": _unpacking("Parquet file")(partial(typed.parquet_table, data))})
-    if data[257:262] == b"ustar":
-        raise CfvizError("The file is a tar archive. Unpack it, or pack it as a zip.")
-    return Contents({"": partial(split_text, data)})
+        with _refusing("zip or workbook"):
+            return _open_zip(data, encoding, depth)
+    for opening, what in _REFUSED.items():
+        if re.match(opening, data[:1000].removeprefix(b"\xef\xbb\xbf"), re.IGNORECASE):
+            raise CfvizError(f"The file is {what}, not a table. Save the ratings as CSV or xlsx.")
+    if found := _in_format(data, BINARY_FORMATS):
+        return found
+    text, encoding = as_utf8(data, encoding)
+    marked = encoding == "utf-8-sig"
+    found = _in_format(text, TEXT_FORMATS)
+    sheets: Sheets = found.sheets if found else {"": partial(delimited.split_text, text, marked)}
+    return Contents({name: partial(_encoded, load, encoding) for name, load in sheets.items()})
 
 
-def _open_zip(data: bytes, depth: int) -> Contents:
+def _encoded(load: Callable[[], Table], encoding: str | None) -> Table:
+    return replace(load(), encoding=encoding)
+
+
+def _in_format(data: bytes, formats: list[Format]) -> Contents | None:
+    for opening, what, sheets in formats:
+        if re.match(opening, data[:1000]):
+            with _refusing(what):
+                return Contents({n: _refusing(what)(load) for n, load in sheets(data).items()})
+    return None
+
+
+def _open_zip(data: bytes, encoding: str | None, depth: int) -> Contents:
     archive = zipfile.ZipFile(io.BytesIO(data))
     if {"[Content_Types].xml", "xl/workbook.xml", "content.xml"} & set(archive.namelist()):
-        typed.check_workbook(archive)
-        return _open_workbook(data, literal=archive.comment == EXPORT_COMMENT)
-    members = [member for member in archive.infolist() if not _CLUTTER.search(member.filename)]
+        sheets = workbooks.zipped_sheets(data, archive)
+        return Contents({name: _refusing("workbook")(load) for name, load in sheets.items()})
+    members = [one for one in archive.infolist() if not re.search(_CLUTTER, one.filename)]
 
     def unpack(member: zipfile.ZipInfo) -> Contents:
         limits.check(member.file_size, "bytes")
-        with _unpacking("zip"), archive.open(member) as file:
-            return _open(_bounded(file), depth + 1)
+        with _refusing("zip"):
+            return _open(_bounded(archive.open(member)), encoding, depth + 1)
 
     def first_table(member: zipfile.ZipInfo) -> Table:
         first, *others = unpack(member).sheets.values()
@@ -103,20 +142,12 @@ def _open_zip(data: bytes, depth: int) -> Contents:
         return unpack(members[0])
     short = {PurePosixPath(member.filename).name: member for member in members}
     named = short if len(short) == len(members) else {member.filename: member for member in members}
-    sheets: dict[str, Callable[[], Table]] = {n: partial(first_table, m) for n, m in named.items()}
+    sheets = {name: partial(first_table, member) for name, member in named.items()}
     return Contents(sheets, {name: member.file_size for name, member in named.items()})
 
 
-def _open_workbook(data: bytes, literal: bool = False) -> Contents:
-    with _unpacking("workbook"):
-        sheets = typed.workbook_sheets(data, literal)
-    if not sheets:
-        raise CfvizError("The workbook has no visible sheet of cells.")
-    return Contents({name: _unpacking("workbook")(load) for name, load in sheets.items()})
-
-
 @contextmanager
-def _unpacking(what: str) -> Iterator[None]:
+def _refusing(what: str) -> Iterator[None]:
     """Turn the many errors of the format libraries, Rust panics among them, into one refusal."""
     try:
         yield

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from array import array
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -30,10 +31,12 @@ from cfviz.io.reading.notes import Notes, listing, quote
 # saves it again, and the corner of a matrix of ratings and of counts.
 EXPORT_COMMENT = b"cfviz"
 EXPORT_CORNERS = ("user/item (ratings)", "user/item (counts)")
-NOT_TEXT = (
-    "The file holds no ratings: it is not a workbook, Parquet, zip, gzip or text in UTF-8, UTF-16 "
-    'or Windows-1252. Save it as "CSV UTF-8" or xlsx.'
-)
+JUDGED_COLUMNS = 60
+ROOM = 10_000_000  # the cells that ragged rows may span; past that, ten for each one written
+_CELLS_AT_ONCE = 200_000
+
+Sheets = dict[str, Callable[[], "Table"]]  # by name, each read when it is called for
+Cells = tuple[list[pa.Array], Any, np.ndarray, np.ndarray]  # the arguments of Table.of
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +54,8 @@ class Table:
     literal: bool = False  # an export of cfviz, in which nothing needs guessing
     headed: bool = False  # the format itself says that the first row is the header
     header: tuple[str, ...] = ()  # once it has been taken off the rows
+    encoding: str | None = None
+    overflow: tuple[np.ndarray, ...] = ()  # the lines and codes of the cells past `width`
 
     @classmethod
     def of(
@@ -64,10 +69,17 @@ class Table:
         cells = distinct.indices.to_numpy()[1:][cells]
         width = int(widths.max(initial=0))
         limits.check(width, "columns")
-        limits.check(len(widths) * width, "cells")
         if len(cells) == len(widths) * width:
             codes = cells.reshape(len(widths), width)
         else:
+            width = min(width, max(ROOM, 10 * len(cells)) // len(widths))
+            limits.check(len(widths) * width, "cells")
+            if width < widths.max():
+                ends = np.repeat(np.cumsum(widths) - widths + width, widths)
+                beyond = np.arange(len(cells)) >= ends
+                spilled = beyond & (cells != 0)
+                facts["overflow"] = np.repeat(lines, widths)[spilled], cells[spilled]
+                cells = cells[~beyond]
             codes = np.zeros((len(widths), width), dtype=np.int32)
             codes[np.arange(width) < widths[:, None]] = cells
         texts = distinct.dictionary
@@ -97,7 +109,18 @@ class Table:
         return self.text(self.codes[row])
 
     def quoted_row(self, row: int) -> str:
-        return quote((self.separator or ", ").join(filter(None, self.row(row))))
+        return quote((self.separator or ", ").join(filter(None, self.text(self.codes[row, :200]))))
+
+    def preview(self) -> pd.DataFrame:
+        """The first cells, as they are written."""
+        top = self.codes[:5, :12]
+        rows = [[text[:40] for text in self.text(row)] for row in top]
+        return pd.DataFrame(rows, self.lines[:5], range(1, top.shape[1] + 1), dtype="str")
+
+    def outer_rows(self) -> dict[str, str]:
+        """How the first and last rows begin, by their line numbers."""
+        rows = sorted({*range(len(self))[:50], *range(len(self))[-50:]})
+        return {str(self.lines[n]): " ".join(self.text(self.codes[n, :3]))[:30] for n in rows}
 
     def note_rows(self, notes: Notes, rows: Collection[int], why: str) -> None:
         """Note that these rows were left out, and what they held."""
@@ -178,10 +201,13 @@ class Column:
     def numeric(self) -> bool:
         """Mostly numbers. A word that recurs, such as "Nicht gesehen", counts only once."""
         numbers, words = self.count(NUMBER), self.count(WORD, DATE)
-        if numbers == 0 or numbers > words:
+        if numbers == 0 or words == 0:
             return numbers > 0
         different = np.count_nonzero(self.table.types[self.distinct] >= DATE)
-        return bool(different <= min(numbers, 2))
+        if different <= min(numbers, 2):
+            return True
+        # Among large numbers, many different words are ids, as ISBNs that end in X are.
+        return numbers > words and (numbers > 20 * words or np.median(self.numbers) <= 100)
 
     @property
     def dated(self) -> bool:
@@ -197,9 +223,15 @@ class Column:
         """1 when no text occurs twice, and near 0 when a few fill the column."""
         return len(self.distinct) / max(len(self.table) - self.count(BLANK), 1)
 
+    @property
+    def names_rows(self) -> bool:
+        return self.variety > 0.75
+
     @cached_property
     def fractional(self) -> bool:
-        return self.numeric and bool((self.numbers % 1 != 0).any())
+        """Whether it has fractions. One dot among large whole numbers is a slip in an id."""
+        broken = np.count_nonzero(self.numbers % 1) if self.numeric else 0
+        return bool(broken and (20 * broken > len(self.numbers) or np.median(self.numbers) <= 100))
 
     @cached_property
     def small(self) -> bool:
@@ -226,6 +258,41 @@ class Column:
         """Whether equal texts recur and stand together, as in a file sorted by this column."""
         runs = int(np.count_nonzero(np.diff(self.codes))) + 1
         return runs == len(self.distinct) and 1 < runs < len(self.table)
+
+
+def encoded(chunks: Iterable[pa.Array]) -> tuple[list[pa.Array], np.ndarray]:
+    """Each chunk's distinct texts, and every cell's place among them all. It saves much memory."""
+    texts, places, known = [], [], 0
+    for chunk in chunks:
+        distinct = chunk.dictionary_encode()
+        texts.append(distinct.dictionary)
+        places.append(distinct.indices.to_numpy() + known)
+        known += len(distinct.dictionary)
+    return texts, np.concatenate(places)
+
+
+def gathered(rows: Iterable[tuple[int, list[str]]]) -> Cells:
+    """The cells of rows that come one by one, each with its line number."""
+    widths, lines = array("i"), array("i")
+
+    def chunks() -> Iterable[pa.Array]:
+        cells: list[str] = []
+        for line, row in rows:
+            lines.append(line)
+            widths.append(len(row))
+            cells += row
+            if len(cells) > _CELLS_AT_ONCE:
+                limits.check(len(row), "columns")
+                yield pa.array(cells, pa.large_string())
+                cells.clear()
+        yield pa.array(cells, pa.large_string())
+
+    return *encoded(chunks()), np.asarray(widths), np.asarray(lines)
+
+
+def are_keys(first: Column, second: Column) -> bool:
+    """Whether hardly a pair occurs twice, as with users and items."""
+    return pair_variety(first, second) > 0.9
 
 
 def pair_variety(first: Column, second: Column) -> float:

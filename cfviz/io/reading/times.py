@@ -121,17 +121,17 @@ def _settle(readings: dict[bool | None, np.ndarray], column: Column, notes: Note
     if re.match(r"\d+\.", example):
         return True  # nobody puts the month first with dots
     by_day, by_month = by_day[known], by_month[known]
-    if (np.diff(by_month[np.argsort(by_day, kind="stable")]) >= 0).all():
-        day_first = bool(np.ptp(by_day) < np.ptp(by_month))
-    else:
-        ordered = [bool((np.diff(times) >= 0).all()) for times in (by_day, by_month)]
-        if not any(ordered):
-            raise Question(
-                f"Which comes first in dates such as {quote(example)} on "
-                f"{notes.at(column.table.lines[differing[0]])}, the day or the month?",
-                Answer("The day", {"day_first": True}),
-                Answer("The month", {"day_first": False}),
-            )
-        day_first = ordered[0]
+    same_order = (np.diff(by_month[np.argsort(by_day, kind="stable")]) >= 0).all()
+    ordered = [bool((np.diff(times) >= 0).all()) for times in (by_day, by_month)]
+    moments = (times.astype("datetime64[s]") for times in (by_day, by_month))
+    monthly = any((times == times.astype("datetime64[M]")).all() for times in moments)
+    if monthly or not (same_order or any(ordered)):
+        raise Question(
+            f"Which comes first in dates such as {quote(example)} on "
+            f"{notes.at(column.table.lines[differing[0]])}, the day or the month?",
+            Answer("The day", {"day_first": True}),
+            Answer("The month", {"day_first": False}),
+        )
+    day_first = bool(np.ptp(by_day) < np.ptp(by_month)) if same_order else ordered[0]
     notes.append(f"Read {quote(example)} with the {'day' if day_first else 'month'} first.")
     return day_first

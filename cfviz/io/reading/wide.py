@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -21,6 +21,7 @@ from cfviz.io.reading.row_names import find_row_names
 from cfviz.io.reading.sides import items_first
 from cfviz.io.reading.table import EXPORT_CORNERS, Column, Table
 from cfviz.io.reading.times import looks_like_time
+from cfviz.io.reading.verdicts import holds_verdicts
 
 _GRID_QUESTION = re.compile(r"(.*\S)?\s*\[([^,].*)\]", re.DOTALL)  # Rate these films [Heat]
 
@@ -34,7 +35,7 @@ def read_wide(table: Table, options: ReadOptions, notes: Notes) -> tuple[Entries
         label = None if given == NONE else table.column(given)
     row_names = as_labels(table.text(label.codes), table.literal) if label else [""] * len(table)
     headings = list(table.header or [""] * table.width)
-    cells, other_rows, ignored = _without_margins(table, label, options, notes)
+    cells, other_rows, options = _without_margins(table, label, options, notes)
     rows, columns = cells["row"].to_numpy(), cells["column"].to_numpy()
     lines = table.lines[rows]
     values, options = read_values(table, cells["code"].to_numpy(), lines, None, options, notes)
@@ -65,8 +66,11 @@ def read_wide(table: Table, options: ReadOptions, notes: Notes) -> tuple[Entries
     if flipped:
         frame = frame.sort_values("user", kind="stable")
     gaps = len(down) * len(across) - len(frame)
-    guesses = {"user": label.name if label else NONE, "ignore": ignored, "items_in_rows": flipped}
-    meaning: Meaning | None = "count" if headings[0] == EXPORT_CORNERS[1] else None
+    guesses = {"user": label.name if label else NONE, "items_in_rows": flipped}
+    ranks = sum("rank" in words(heading) for heading in headings[:20]) > 1
+    meaning: Meaning | None = (
+        "count" if headings[0] == EXPORT_CORNERS[1] else "rank" if ranks else None
+    )
     return Entries(labels["user"], labels["item"], frame, meaning, gaps), options.filled(**guesses)
 
 
@@ -92,23 +96,33 @@ def _check_shape(table: Table) -> None:
 
 def _without_margins(
     table: Table, label: Column | None, options: ReadOptions, notes: Notes
-) -> tuple[pd.DataFrame, list[int], tuple[str, ...]]:
-    """The cells that are meant as ratings, and the rows and columns left out."""
+) -> tuple[pd.DataFrame, list[int], ReadOptions]:
+    """The cells that are meant as ratings, the rows left out, and the options that say so."""
     columns = [column for column in table.columns if column != label]
-    numeric = [c for c in columns if c.numeric and (table.literal or not looks_like_time(c))]
-    # With no numbers there may be ticks, or else words that read_values will refuse.
-    numeric = numeric or [c for c in columns if len(c.distinct) < 8 and not c.dated]
-    cells = margins.cells_of(table, numeric)
-    if other_rows := [] if table.literal else _other_rows(table, cells, label, options):
+    rated = [c for c in columns if c.numeric and (table.literal or not looks_like_time(c))]
+    worded = [] if options.order == () else list(filter(holds_verdicts, columns))
+    if len(worded) > len(rated):
+        rated = worded + [column for column in rated if column.count(WORD)]
+    # With no numbers there may be ticks, or words in another language.
+    rated = rated or [c for c in columns if len(c.distinct) < 8 and not c.dated]
+    cells = margins.cells_of(table, rated)
+    other_rows = [] if table.literal else _other_rows(table, cells, label, options)
+    if options.ignore_rows is not None:
+        if other_rows:
+            notes.append(
+                f"Read as ratings, though they seem none: {notes.at(table.lines[other_rows])}."
+            )
+        other_rows = []
+    elif other_rows:
         table.note_rows(notes, other_rows, "for holding means, totals or traits")
         cells = cells[~cells["row"].isin(other_rows)]
 
-    places = {column.index for column in numeric}
+    places = {column.index for column in rated}
     headed = {n for n, heading in enumerate(table.header) if heading}
     unused = (headed | {c.index for c in columns}) - places - {label.index if label else -1}
     reasons = {} if table.literal else _other_columns(table, cells)
     if options.ignore is not None:
-        asked = {table.column(name).index for name in options.ignore if name != NONE}
+        asked = {table.column(name).index for name in options.ignore}
         if doubtful := [table.names[n] for n in sorted(set().union(*reasons.values()) - asked)]:
             notes.append(f"Read as ratings, though they seem to be none: {listing(doubtful)}.")
         reasons = {"as asked": asked & places}
@@ -118,7 +132,30 @@ def _without_margins(
     dropped = sorted(set.union(*reasons.values()))
     if places.intersection(dropped):
         cells = cells[~cells["column"].isin(dropped)]
-    return cells, other_rows, tuple(table.names[n] for n in dropped)
+    lines, names = tuple(map(str, table.lines[other_rows])), tuple(table.names[n] for n in dropped)
+    if (
+        options.ignore_rows is None
+        and not table.literal
+        and (odd := margins.odd_ones(_turned(cells)))
+    ):
+        shown = listing(odd, table.quoted_row)
+        raise _odd_question(shown, "ignore_rows", lines, map(str, table.lines[odd]))
+    if options.ignore is None and not table.literal and (odd := margins.odd_ones(cells)):
+        odd_names = [table.names[n] for n in odd]
+        raise _odd_question(listing(odd_names), "ignore", names, odd_names)
+    return cells, other_rows, options.filled(ignore=names, ignore_rows=lines)
+
+
+def _odd_question(shown: str, option: str, known: tuple[str, ...], odd: Iterable[str]) -> Question:
+    return Question(
+        f"The numbers in {shown} are unlike all the others. Are they ratings?",
+        Answer("No, leave them out", {option: (*known, *odd)}),
+        Answer("Yes, they are ratings", {option: known}),
+    )
+
+
+def _turned(cells: pd.DataFrame) -> pd.DataFrame:
+    return cells.rename(columns={"row": "column", "column": "row"})
 
 
 def _other_rows(
@@ -127,7 +164,7 @@ def _other_rows(
     """The rows that hold numbers but no ratings. "Total" may stand beside the names."""
     first = table.codes[np.arange(len(table)), (table.codes != 0).argmax(axis=1)]
     names = table.text(np.where(label.codes, label.codes, first) if label else first)
-    turned = cells.rename(columns={"row": "column", "column": "row"})
+    turned = _turned(cells)
     rows = margins.summaries(turned, names) | margins.named_off_scale(turned, names)
     if options.items_in_rows or (label and corner_role(label.heading) == "item"):
         rows |= {n for n, name in enumerate(names[:12]) if is_personal(name)}

@@ -1,0 +1,1 @@
+"""A source's bytes to tables of text. What the cells mean is left to the guesses."""

@@ -1,0 +1,55 @@
+"""DataFrames and Parquet to Tables."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from cfviz.io.reading import limits
+from cfviz.io.reading.cells import text_of
+from cfviz.io.reading.table import Sheets, Table
+
+
+def parquet_sheets(data: bytes) -> Sheets:
+    import pyarrow.parquet as pq  # a slow import that other formats do not need
+
+    about = pq.read_metadata(pa.BufferReader(data))
+    limits.check(about.num_rows, "ratings")
+    limits.check(about.num_rows * about.num_columns, "cells")
+    groups = (about.row_group(n) for n in range(about.num_row_groups))
+    limits.check(sum(group.total_byte_size for group in groups), "bytes")
+    flat = [f.name for f in about.schema.to_arrow_schema() if not pa.types.is_nested(f.type)]
+    # As dictionaries, texts that repeat are held once, whatever their length.
+    file = pq.ParquetFile(pa.BufferReader(data), read_dictionary=flat)
+    return {"": partial(frame_table, file.read(flat, use_pandas_metadata=True).to_pandas())}
+
+
+def frame_table(frame: pd.DataFrame) -> Table:
+    limits.check(len(frame), "ratings")
+    limits.check(frame.size, "cells")
+    header = [text_of(name) for name in frame.columns.get_level_values(-1)]
+    columns: list[pd.Series | pd.Index] = [column for _, column in frame.items()]
+    if any(frame.index.names) or not frame.index.equals(pd.RangeIndex(len(frame))):
+        header = [text_of(name) for name in frame.index.names] + header
+        columns = [*map(frame.index.get_level_values, range(frame.index.nlevels)), *columns]
+    cells = np.empty((len(frame) + 1, len(header)), dtype=np.int32)
+    cells[0] = np.arange(len(header))
+    texts, known = [pa.array(header, pa.large_string())], len(header)
+    for place, column in enumerate(columns):
+        hashable = column.map(text_of) if column.dtype == object else column
+        codes, distinct = pd.factorize(hashable, use_na_sentinel=False)
+        cells[1:, place] = codes + known
+        texts.append(_texts(distinct))
+        known += len(distinct)
+    widths, lines = np.full(len(cells), len(header)), np.arange(len(cells))
+    return Table.of(texts, cells.ravel(), widths, lines, headed=True)
+
+
+def _texts(values: pd.Index | Sequence[object]) -> pa.Array:
+    if isinstance(values, pd.Index) and values.dtype.kind in "iuM":
+        return pa.array(values).cast(pa.large_string()).fill_null("")
+    return pa.array([text_of(value) for value in np.asarray(values)], pa.large_string())

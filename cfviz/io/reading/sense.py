@@ -1,0 +1,108 @@
+"""Does a reading make sense? Each check names a sign that the file was taken the wrong way."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from cfviz.errors import CfvizError
+from cfviz.io.reading.headings import is_named, names_people, sign, words
+from cfviz.io.reading.notes import listing, quote
+from cfviz.io.reading.options import Reading, ReadOptions
+from cfviz.io.reading.rules import Rules
+from cfviz.io.reading.sides import items_first
+from cfviz.io.reading.table import Table
+from cfviz.ratings import Axis, Ratings
+
+ENOUGH = 6  # ratings, below which anything may be chance
+NEARLY_ALL = 0.95
+_OWN_EXPORTS = {"const": "IMDb", "letterboxd uri": "Letterboxd", "exclusive shelf": "Goodreads"}
+
+
+class Guessed(NamedTuple):
+    ratings: Ratings
+    ids: bool  # whether the users and items were told by their cells, or by a vague heading
+    values: bool
+    matrix: bool
+
+
+CHECKS: Rules[Guessed, str] = Rules()
+
+
+@CHECKS.rule("each user has just one rating, like a list", "a,x,1|b,x,2|c,y,3|d,y,4|e,x,5|f,x,1")
+def users_are_entries_of_a_list(it: Guessed) -> bool:
+    ratings = it.ratings
+    named = items_first(ratings.item_labels[:500], ratings.user_labels[:500])
+    enough = len(ratings) >= (3 if ratings.implicit else ENOUGH)
+    return it.ids and enough and not named and ratings.n_users >= NEARLY_ALL * len(ratings)
+
+
+@CHECKS.rule("no item has more than one user", "a,p,1|a,q,2|a,r,3|b,s,4|b,t,5|b,u,1")
+def items_belong_to_one_user(it: Guessed) -> bool:
+    return it.ids and ENOUGH <= len(it.ratings) <= it.ratings.n_items / NEARLY_ALL
+
+
+@CHECKS.rule(
+    "a few users hold a great many rows", "|".join(f"{'NCV'[n % 3]},{n // 2}" for n in range(60))
+)
+def users_are_types_of_record(it: Guessed) -> bool:
+    ratings = it.ratings
+    return (
+        it.ids
+        and not it.matrix
+        and ratings.n_users <= 4
+        and len(ratings.log) >= 15 * ratings.n_users
+    )
+
+
+@CHECKS.rule("the values are as large as ids", "user,item,|a,x,8023|a,y,5120|b,x,40980|b,z,31007")
+def values_are_ids(it: Guessed) -> bool:
+    values = it.ratings.values
+    large = np.median(values) > 500 if it.ratings.implicit else np.quantile(values, 0.75) > 100
+    return it.values and large and not (values % 1).any()
+
+
+@CHECKS.rule(
+    "its columns are on different scales", ",Long,Seen|a,90,512|b,95,760|c,99,301|d,80,455"
+)
+def columns_measure_different_things(it: Guessed) -> bool:
+    ratings = it.ratings
+    if not it.matrix or not it.values or ratings.values.max() <= 10:
+        return False
+    axis: Axis = "user" if ratings.n_users < min(ratings.n_items, 4) else "item"
+    ends = pd.Series(ratings.values).groupby(ratings.indices(axis)).agg(["min", "max", "size"])
+    ends = ends[ends["size"] >= max(3, 0.8 * ends["size"].max())]
+    return len(ends) > 1 and ends["min"].max() > 2 * ends["max"].min() + 10
+
+
+def doubt(reading: Reading, given: ReadOptions) -> str | None:
+    """What has no sense in a reading. What the options or plain headings say is not doubted."""
+    used = reading.options
+    if matrix := used.layout == "wide":
+        ids = values = given.layout is None
+    elif used.layout != "long":
+        ids, values = given.layout is None, False
+    else:
+        named = names_people(used.user or "") and sign(used.item or "", "item")
+        ids = not (named or (given.user and given.item))
+        valued = any(sign(used.rating or "", role) for role in ("rating", "count"))
+        values = not (valued or given.rating)
+    found = CHECKS.first(Guessed(reading.ratings, ids, values, matrix))
+    return found.outcome if found else None
+
+
+def refuse_own_export(table: Table) -> None:
+    """One person's ratings, as IMDb, Letterboxd and Goodreads export them, have no users."""
+    headings = {" ".join(words(heading)): heading for heading in table.header[:60]}
+    site = next((site for mark, site in _OWN_EXPORTS.items() if mark in headings), None)
+    own = headings.keys() & {"your rating", "you rated", "my rating", "my score"}
+    users = [h for h in headings.values() if sign(h, "user") and "author" not in words(h)]
+    listed = any(is_named(heading, "item") for heading in headings.values())
+    if (site and not any(map(names_people, users))) or (own and listed and not users):
+        raise CfvizError(
+            f"This is one person's export{f' from {site}' if site else ''}: it has no users, and "
+            "collaborative filtering compares many. Put several people's exports in one table, "
+            f"with a column {quote('user')} before {listing(table.header[:2])}."
+        )
