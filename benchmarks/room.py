@@ -63,7 +63,8 @@ def participant(link: str, number: int, start: float, seconds: int, waits: list[
         raise TimeoutError(f"Phone {number} got no answer.")
 
     time.sleep(max(moments[0] - now(), 0))
-    phone.send("GET", "") if now() < start + seconds / 4 else None
+    with suppress(OSError, HTTPException):
+        phone.send("GET", "")
     insist(name=f"Phone {number}")
     for stamp, (moment, (item, value)) in enumerate(zip(moments[1:], plan, strict=True)):
         while moment - now() > POLL:

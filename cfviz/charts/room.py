@@ -5,8 +5,11 @@ from collections.abc import Sequence
 import pandas as pd
 import plotly.graph_objects as go
 
+from cfviz.charts import theme
 from cfviz.charts.heatmap import heatmap, outline
 from cfviz.scale import Scale
+
+_MOST_NAMED = 24  # people, past which their names would overlap on a projector
 
 
 def by_person(
@@ -21,7 +24,12 @@ def by_person(
         (scale.low, scale.high),
         number_format=f".{places}f",
         height=min(height, 110 + 52 * len(rows)),
-        most_printed=16 if places else 24,
+        most_printed=12 if places else _MOST_NAMED,
     )
+    if len(people) <= _MOST_NAMED:
+        figure.update_xaxes(theme.named_axis(people, 11))
+    else:
+        title = f"{len(people):,} people, a column each"
+        figure.update_xaxes(showticklabels=False, title_text=title)
     frames = [outline(0, people.index(name), size=(len(rows), 1)) for name in marked]
     return figure.update_layout(shapes=frames)

@@ -103,18 +103,23 @@ function draw() {
   const alias = room.shownAs === room.name ? "" : `, and ${room.shownAs} on the screen`
   const scale = room.high - room.low > 1 ? ` ${room.low} is worst and ${room.high} is best.` : ""
   say($("greeting"), `You are ${room.name}${alias}.${scale}`)
-  drawGame()
+  const arrived = drawGame()
   drawItems()
   drawSaving()
+  if (arrived) $("news").scrollIntoView() // by then most people are at the end of the list
 }
 
+// Returns whether the game has something new to say.
 function drawGame() {
   const held = room.items.find(([item]) => item === room.held)?.[1]
   const request = held && room.secret ? `Please rate ${held}. It stays secret until the reveal.` : ""
-  say($("news"), room.guesses.length ? `What the models guessed you would give ${held}:` : request)
+  const news = room.guesses.length ? `What the models guessed you would give ${held}:` : request
+  const arrived = news && news !== $("news").textContent
+  say($("news"), news)
   if ($("guesses").children.length !== room.guesses.length) {
     $("guesses").replaceChildren(...room.guesses.map(([model, guess]) => make("li", {}, `${model}: ${guess}`)))
   }
+  return arrived
 }
 
 // Rows are made once and never reordered under a finger, except for the held item.

@@ -9,14 +9,15 @@ import json
 import re
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.parse import quote
 
 from cachetools import TTLCache
 from markupsafe import Markup
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import HTMLResponse, JSONResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from cfviz.errors import CfvizError
@@ -75,8 +76,8 @@ def routes(base: str = "") -> list[Route]:
     return [
         Route(f"{join}/{{code}}/sync", _endpoint(_sync, _syncing), methods=["POST"]),
         Route(f"{join}/{{code}}/advice", _endpoint(_advice, _advising), methods=["POST"]),
-        Route(f"{join}/{{code:path}}", _page),
-        Route(join, _page),
+        Route(f"{join}/{{code:path}}", partial(_page, join)),
+        Route(join, partial(_page, join)),
     ]
 
 
@@ -84,18 +85,28 @@ def _rooms() -> Rooms:
     return rooms_in(store_settings()[0])
 
 
-def _page(request: Request) -> Response:
-    script, style, problem, status = _asset("phone.js"), _asset("phone.css"), "", 200
+def _page(join: str, request: Request) -> Response:
+    """The room's page, or else a form that asks for its code."""
+    if typed := read_code(request.query_params.get("code", "")):
+        return RedirectResponse(f"{join}/{quote(typed, safe='')}", 303)
+    script, style, problem, status = Markup(), _asset("phone.css"), "", 200
     try:
-        _rooms().visit(read_code(request.path_params.get("code", "").rstrip("/")))
+        if code := read_code(request.path_params.get("code", "").rstrip("/")):
+            _rooms().visit(code)
+            script = _asset("phone.js")
     except CfvizError as refusal:
-        script, problem, status = Markup(), str(refusal), _STATUSES.get(type(refusal), 400)
+        problem, status = str(refusal), _STATUSES.get(type(refusal), 400)
     policy = (
         f"default-src 'none'; connect-src 'self'; img-src data:; script-src {_digest(script)}; "
         f"style-src {_digest(style)}; base-uri 'none'; frame-ancestors 'none'"
     )
     page = _asset("phone.html").format(
-        script=script, style=style, problem=problem, longest=LONGEST_NICKNAME
+        script=script,
+        style=style,
+        problem=problem,
+        join=f"{join}/",
+        finding="hidden" if script else "",
+        longest=LONGEST_NICKNAME,
     )
     return HTMLResponse(page, status, _PRIVATE | {"Content-Security-Policy": policy})
 

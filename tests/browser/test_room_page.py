@@ -42,6 +42,16 @@ def join(browser, address, nickname, **options):
     return phone
 
 
+def type_the_address(phone, address):
+    """Its first line, and then its code, with a slip at first."""
+    place, _, code = address.rpartition("/")
+    phone.goto(place)
+    for typed, answer in ((code[1:], "There is no room"), (code.upper(), "You are")):
+        phone.get_by_label("The code on the screen").fill(typed)
+        phone.keyboard.press("Enter")
+        expect(phone.get_by_text(answer)).to_be_visible()
+
+
 def choice(phone, item, rating):
     return phone.get_by_role("group", name=item).get_by_role("radio", name=str(rating))
 
@@ -65,6 +75,7 @@ def test_a_presenter_and_three_phones(browser, server, visit):
     assert "data=" not in page.url
 
     phones = [join(browser, address, name.removesuffix(" (2)")) for name in RATINGS]
+    type_the_address(phones[0], address)
     sam, other_sam, zoe = phones
     expect(choice(sam, "Up", "Haven't seen it")).to_be_checked()
     for phone, ratings in zip(phones, RATINGS.values(), strict=True):
@@ -76,6 +87,11 @@ def test_a_presenter_and_three_phones(browser, server, visit):
     expect(page.get_by_text("Most alike: Sam and Sam (2)")).to_be_visible()
     expect(page.get_by_text("Most divisive: Heat")).to_be_visible()
     expect(page.locator(".xtick")).to_have_text(list(RATINGS))
+    zoe.context.set_offline(True)
+    choice(zoe, "Up", 3).tap()
+    expect(zoe.get_by_text("Not saved yet")).to_be_visible()
+    zoe.context.set_offline(False)
+    expect(zoe.get_by_text("✓ Saved")).to_have_count(4)
     sam.get_by_role("button", name="Show my suggestions").tap()
     expect(sam.locator("#advice")).to_contain_text(re.compile(r"Jaws.*Sam \(2\) rates most", re.S))
 

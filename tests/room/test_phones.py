@@ -141,7 +141,7 @@ def test_a_closed_room_takes_nothing_until_it_is_reopened(phone, rooms, room, ow
 
 def test_a_code_is_read_as_typed_and_a_wrong_one_gets_a_plain_message(address, room):
     assert Phone(f"{address}/join/{room.code.upper()}").join("Ana")["name"] == "Ana"
-    for wrong in ("", "/", f"/{room.code[:-1]}", f"/{room.code}x/"):
+    for wrong in (f"/{room.code[:-1]}", f"/{room.code}x/"):
         lost = Phone(f"{address}/join{wrong}")
         assert "There is no room at this address." in lost.send("GET", "")
         assert lost.status == 404

@@ -28,8 +28,8 @@ def _alike(pair: matrix.Pair | None) -> str:
     if pair is None:
         return f"Most alike: no two people agree on {matrix.LEAST_OVERLAP} items yet."
     return (
-        f"Most alike: {mention('user', pair.one)} and {mention('user', pair.other)}, "
-        f"with a Pearson similarity of {fixed(pair.similarity, 2)} on {pair.overlap} items."
+        f"Most alike: {mention('user', pair.one)} and {mention('user', pair.other)} "
+        f"(similarity {fixed(pair.similarity, 2)}, on {pair.overlap} items)."
     )
 
 

@@ -85,7 +85,7 @@ def show(room: Room, people: Sequence[Participant]) -> None:
     elif room.stage == "guessed":
         guesses = game.guessed(room, people)
         st.markdown(
-            f"What each model guesses for {mention('item', item)}. Now rate it: "
+            f"The guesses for {mention('item', item)}. Now rate it: "
             f"**{game.answered(room, people):,} of {guesses.shape[1]:,}** have, in secret."
         )
         _chart(guesses, room)
@@ -122,5 +122,5 @@ def _revealed(room: Room, people: Sequence[Participant], item: str) -> None:
 
 def _chart(table: pd.DataFrame, room: Room) -> None:
     if not table.empty:
-        figure = by_person(table, room.scale, 1, height=380)
+        figure = by_person(table, room.scale, 1, height=350)
         layout.chart(figure, "room-guesses", "The guesses: a row a model, a column a person")
