@@ -27,7 +27,7 @@ def by_person(
         most_printed=12 if places else _MOST_NAMED,
     )
     if len(people) <= _MOST_NAMED:
-        figure.update_xaxes(theme.named_axis(people, 11))
+        figure.update_xaxes(theme.named_axis(people, 12))
     else:
         title = f"{len(people):,} people, a column each"
         figure.update_xaxes(showticklabels=False, title_text=title)

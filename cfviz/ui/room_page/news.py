@@ -27,8 +27,7 @@ def catch_up() -> None:
 def offer() -> None:
     space = data.workspace()
     if link.page() != RoomView.page and link.shows_data() and data_set.current_room(space):
-        with st.container(key="room-news"):
-            _button()
+        _button()
 
 
 @st.fragment(run_every=2)
@@ -40,6 +39,7 @@ def _button() -> None:
         if st.button(
             f"Take {counted(count, 'new rating')}",
             key="take-new-ratings",
+            type="primary",
             icon=":material/refresh:",
             help="They replace your edits, which Undo brings back." if edited else None,
         ):
