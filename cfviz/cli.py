@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from cfviz import __version__
 from cfviz.commands.comparing import add_compare
 from cfviz.commands.fitting import add_fit
+from cfviz.commands.homework import add_homework
 from cfviz.commands.predicting import add_predict, add_recommend
 from cfviz.commands.reading import add_inspect
 from cfviz.commands.serving import add_serving_options, serve
@@ -25,7 +26,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("--version", action="version", version=f"cfviz {__version__}")
     add_serving_options(parser)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for add in (add_inspect, add_fit, add_predict, add_recommend, add_compare):
+    for add in (add_inspect, add_fit, add_predict, add_recommend, add_compare, add_homework):
         add(commands)
     chosen = parser.parse_args(arguments)
     if chosen.run is not serve:

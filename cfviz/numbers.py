@@ -105,6 +105,12 @@ class Figures:
     def answer(self, value: float, sign: str = "") -> str:
         return fixed(value, self.places - 1, sign)
 
+    def places_in_words(self, value: float) -> int:
+        """A decimal less than in the working, unless that would put 1.44 beside its 1.445."""
+        fewer = self.places - 1
+        agree = rounded(rounded(value, self.places), fewer) == rounded(value, fewer)
+        return fewer if agree else self.places
+
     def rough(self, value: float) -> str:
         return fixed(value, max(self.places - 2, 0))
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from cfviz.errors import CfvizError
-from cfviz.numbers import rounded
+from cfviz.numbers import Figures, rounded
 from cfviz.ratings import Ratings
 from cfviz.teaching.quantities import QUANTITIES, Share, Value
 from cfviz.teaching.subject import Subject
@@ -74,5 +74,5 @@ def _written(value: Value, digits: int | None) -> str:
     if isinstance(value, Share):
         return f"{number:.{digits or 0}%}"
     if digits is None:
-        digits = 0 if round(number, 9).is_integer() else 2
+        digits = 0 if round(number, 9).is_integer() else Figures(3).places_in_words(number)
     return f"{rounded(number, digits):z,.{digits}f}".replace("-", "−")

@@ -1,11 +1,10 @@
 """Widgets for a model's settings, derived from their declarations."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import streamlit as st
 
-from cfviz.errors import CfvizError
 from cfviz.models import Settings, Spec
 from cfviz.models.settings import AUTO, Setting, write
 from cfviz.ui import link
@@ -14,17 +13,6 @@ from cfviz.views.specs import SpecOf
 from cfviz.words import counted
 
 _SYMBOLS = {"beta": "β", "regularization": "λ", "learning_rate": "γ", "init_sd": "σ₀"}
-
-
-def linked_spec(default: str | Spec, allowed: Collection[str], name: str = "model") -> Spec:
-    """The spec that a link parameter holds, if it names one of the allowed models."""
-
-    def parse(text: str) -> Spec:
-        if (spec := Spec.parse(text)).model.name not in allowed:
-            raise CfvizError(f"This page shows {', '.join(allowed)}.")
-        return spec
-
-    return link.parsed(name, parse, Spec.parse(default))
 
 
 def summary(settings: Mapping[str, Any]) -> str:

@@ -1,6 +1,5 @@
 """Searching for a user or an item by name."""
 
-from collections.abc import Callable
 from typing import Any, cast
 
 import numpy as np
@@ -20,28 +19,11 @@ _MOST_IN_VIEW = 2_000  # a longer list slows every click in the browser, so it w
 def choose(label: str, parameter: Label, in_popover: bool = False, **style: Any) -> int:
     """A searchable list of names. Returns the index of the chosen one."""
     view, chosen = cast(DataView, link.view_with(parameter)), link.value(parameter)
+    name, ratings, axis = parameter.name, view.ratings, parameter.axis(view)
 
-    def save(index: int) -> None:
-        link.change(parameter.to(index))
-
-    axis = parameter.axis(view)
-    _names_box(label, parameter.name, view.ratings, axis, chosen, save, in_popover, style)
-    return chosen
-
-
-def _names_box(
-    label: str,
-    name: str,
-    ratings: Ratings,
-    axis: Axis,
-    chosen: int,
-    save: Callable[[int], None],
-    in_popover: bool,
-    style: dict[str, Any],
-) -> None:
     def typed_in(typed: str) -> None:
         try:
-            save(find(ratings, axis, typed))
+            link.change(parameter.to(find(ratings, axis, typed)))
         except CfvizError as refusal:
             st.toast(md(refusal))
 
@@ -50,37 +32,13 @@ def _names_box(
     arguments = link.bound(name, names[chosen], typed_in)
     if len(listed) <= _MOST_IN_VIEW or in_popover:
         st.selectbox(label, listed, accept_new_options=partial, **arguments, **style)
-        return
+        return chosen
     with st.container(key=f"picker-{name}", gap=None, width=style.get("width", "stretch")):
         if style.get("label_visibility") != "collapsed":
             st.markdown(f":small[{label}]")
         # A new choice makes a new popover, which starts closed.
         with st.popover(md(names[chosen]), width="stretch", wrap=False, key=f"{name}-{chosen}"):
             st.selectbox(label, listed, accept_new_options=partial, width=420, **arguments)
-
-
-def linked_index(name: str, ratings: Ratings, axis: Axis, default: int) -> int:
-    """For pages that have no typed view yet."""
-    return link.parsed(name, lambda label: ratings.index(axis, label), int(default))
-
-
-def pick(
-    label: str,
-    name: str,
-    ratings: Ratings,
-    axis: Axis,
-    default: int,
-    clears: tuple[str, ...] = (),
-    in_popover: bool = False,
-    **style: Any,
-) -> int:
-    """For pages that have no typed view yet."""
-
-    def save(index: int) -> None:
-        link.put(**dict.fromkeys(clears) | {name: ratings.labels(axis)[index]})
-
-    chosen = linked_index(name, ratings, axis, default)
-    _names_box(label, name, ratings, axis, chosen, save, in_popover, style)
     return chosen
 
 

@@ -21,6 +21,7 @@ from cfviz.ui.text import md
 from cfviz.views.frame import Frame
 
 PageEntry = tuple[str, str, str]  # a name, a title and an icon
+_ICON = Path(__file__).with_name("icon.svg").read_text()  # a named icon is fetched from Google
 _SCRIPTS = ("history.js", "clicker.js", "save-chart.js")
 
 
@@ -60,7 +61,7 @@ def _navigate(groups: Mapping[str, Sequence[PageEntry]]) -> tuple[str, Any]:
 
 def run(groups: Mapping[str, Sequence[PageEntry]]) -> None:
     descriptors.release_on_disconnect()
-    st.set_page_config(page_icon=":material/grid_on:", layout="wide", initial_sidebar_state=235)
+    st.set_page_config(page_icon=_ICON, layout="wide", initial_sidebar_state=235)
     name, page = _navigate(groups)
     st.set_page_config(page_title=f"{page.title} · cfviz")
     link.begin(name)

@@ -15,7 +15,7 @@ from cfviz.models import MODELS, Explanation, Prediction, Spec, fit
 from cfviz.models.candidates import BEYOND_K, USED, KNNExplanation
 from cfviz.models.knn import KNN, MOST_K
 from cfviz.models.predictors import PREDICTORS
-from cfviz.numbers import Figures, rounded
+from cfviz.numbers import Figures, fixed
 from cfviz.ratings import Axis, Ratings, other_axis
 from cfviz.similarity.measures import Centering
 from cfviz.similarity.pair import Pair
@@ -127,10 +127,7 @@ class Case:
         return self.write(self.answer)
 
     def write(self, answer: float) -> str:
-        """A decimal less than in the working, unless that would put 1.44 beside its 1.445."""
-        places = self.figures.places
-        agree = rounded(rounded(answer, places), places - 1) == rounded(answer, places - 1)
-        return self.figures.answer(answer) if agree else self.figures.column(answer)
+        return fixed(answer, self.figures.places_in_words(answer))
 
     @property
     def clipped(self) -> bool:

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from playwright.sync_api import TimeoutError, expect
 
-from tests.support import click_cell, serving, settle
+from tests.support import serving, settle
 
 # The page's words, less the name of a file just sent, and the numbers in its charts.
 VIEW = """() => {
@@ -49,7 +49,7 @@ def upload(page):
 
 
 CHANGES = {
-    "": lambda page: click_cell(page, "start-matrix", 6),
+    "": lambda page: page.get_by_role("button", name="Bob on Item2").click(),
     "data": upload,
     "similarity?data=harsh-rater": lambda page: (
         press(page, "Items"),
@@ -57,14 +57,18 @@ CHANGES = {
     ),
     "walkthrough?data=harsh-rater": lambda page: (
         choose(page, "Item", "Item6"),
-        press(page, "6 Weights"),
+        press(page, "5 Weights"),
+        page.wait_for_url("**step=weights*"),
     ),
     "factors": lambda page: press(page, "NMF", "One update"),
     "recommend?data=clicks": lambda page: choose(page, "User", "Ben"),
     "compare?data=clicks&model=als": lambda page: press(page, "Fold by fold"),
     "stress?data=one-gap": lambda page: press(page, "Bury", "Weighting"),
     "lessons": lambda page: press(page, "4. The harsh rater", "Next", "Present"),
-    "practice": lambda page: press(page, "The neighbors", "Next question"),
+    "practice": lambda page: (
+        choose(page, "Ask for", "The neighbors"),
+        press(page, "I give up", "Next question"),
+    ),
 }
 
 

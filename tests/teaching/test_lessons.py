@@ -155,9 +155,7 @@ def test_a_score_is_that_of_the_steps_protocol():
     ],
 )
 def test_a_prediction_is_the_pages_own(open_page, view):
-    said = fill(
-        "{{prediction digits=2}}", Link.to("walkthrough", **view), load_example(view["data"])
-    )
+    said = fill("{{prediction}}", Link.to("walkthrough", **view), load_example(view["data"]))
     page = open_page("walkthrough", **view, step="all")
     sheets = re.sub("<[^>]*>", "", "".join(one.proto.body for one in page.get("html")))
     assert re.search(rf" on [^.]* is {said}\b", sheets)

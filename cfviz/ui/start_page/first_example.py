@@ -9,7 +9,7 @@ import streamlit as st
 from cfviz import cache, warm_up
 from cfviz.charts.question import marked_matrix
 from cfviz.io.examples import load_example
-from cfviz.ui import layout, link
+from cfviz.ui import clickable, link
 from cfviz.views.start import StartView
 
 if TYPE_CHECKING:
@@ -30,8 +30,8 @@ def show(view: StartView) -> None:
         reason = "The models are starting, and the answer will appear here."
         _rerun_when_ready()
 
-    def choose(cell: int) -> None:
-        row, column = divmod(cell, ratings.n_items)
+    def choose(cell: str) -> None:
+        row, column = map(int, cell.split())
         link.change(
             StartView.user.to(ratings.user_labels[row]),
             StartView.item.to(ratings.item_labels[column]),
@@ -39,8 +39,9 @@ def show(view: StartView) -> None:
 
     matrix, words = st.columns(2, gap="large", vertical_alignment="center")
     with matrix:
-        figure = marked_matrix(ratings, user, item, answer, clickable=True)
-        layout.chart(figure, "start-matrix", "Five friends' ratings of five items", choose)
+        asked = ratings.index("user", user), ratings.index("item", item)
+        table = marked_matrix(ratings, asked, answer, clickable=True)
+        clickable.show(table, "start-matrix", choose)
     with words:
         st.header(headline, anchor=False)
         st.markdown(f"{reason} Click any blank to predict it.")
