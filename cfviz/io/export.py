@@ -91,8 +91,7 @@ def _header(frame: pd.DataFrame) -> list[str]:
 
 def long_frame(ratings: Ratings) -> pd.DataFrame:
     """One row per rating, or per event of a log, in order. The header says how to read it back."""
-    usual = ratings.log.repeats == ("sum" if ratings.implicit else "latest")
-    log = ratings.log if usual else ratings.log.merged()
+    log = ratings.log
     columns = {
         "user": ratings.user_labels[log.users],
         "item": ratings.item_labels[log.items],
@@ -100,6 +99,8 @@ def long_frame(ratings: Ratings) -> pd.DataFrame:
     }
     if log.times is not None:
         columns["time"] = log.times
+    if log.repeats != ("sum" if ratings.implicit else "latest"):
+        columns["repeats"] = log.repeats
     if log.types is not None:
         columns["event"] = pd.Index(log.type_names, dtype="str")[log.types]
         columns["weight"] = log.weight

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 import os
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -146,7 +147,7 @@ class Store:
             with self.records.lock():
                 if not (copy := self.copy_of(seen.id, owner, since)):
                     details = {"step": "Copy", "source": seen.id}
-                    name = f"{seen.name} (edited)"
+                    name = re.sub(r"( \(edited\)( #\d+)?)*$", " (edited)", seen.name, count=1)
                     copy = self._begin(seen.ratings, name, owner, details, seen.record).id
         return self._append(copy, change, {})
 

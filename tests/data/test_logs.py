@@ -48,7 +48,7 @@ LOGS = {
 
 
 @pytest.mark.parametrize("extension", ["CSV", "xlsx"])
-@pytest.mark.parametrize("ratings", list(LOGS.values())[:4], ids=list(LOGS)[:4])
+@pytest.mark.parametrize("ratings", LOGS.values(), ids=LOGS)
 def test_a_long_download_reads_back_with_every_event(ratings, extension):
     assert len(ratings) < len(ratings.log) == 60
     again = read(FORMS[f"Long {extension}"].write(ratings)).ratings

@@ -160,6 +160,13 @@ def test_namesakes_keep_their_numbers_and_can_be_renamed(space):
     assert list(names().values()) == ["My matrix #3", "Monday"]
 
 
+def test_a_copy_of_a_copy_is_called_edited_once(space):
+    add(space, "A")
+    student = another_tab(space, owner="bo")
+    add(student, "B")
+    assert student.version.name == space.version.name == "Five friends (edited)"
+
+
 def test_a_deleted_data_set_stays_deleted_and_its_forks_can_undo_and_reset(space):
     space.create(FRIENDS, "Class")
     add(space, "A")
