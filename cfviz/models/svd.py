@@ -217,7 +217,9 @@ def _when_to_stop(settings: SVDSettings, split: Validation) -> int:
     def watch(epoch: int, model: SVD) -> None:
         nonlocal best_epoch, least
         checkpoint()
-        if (error := split.error(model)) < least * (1 - 1e-4):
+        # On a few dozen ratings, a second dip is luck unless it is a deep one.
+        margin = 1e-4 if epoch == best_epoch + 1 else max(5 / split.size, 1e-4)
+        if (error := split.error(model)) < least * (1 - margin):
             best_epoch, least = epoch, error
         if epoch - best_epoch >= _patience(split.size):
             raise StopIteration
