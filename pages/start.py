@@ -28,7 +28,7 @@ with st.grid(4):
         "compare",
         comparison,
         ":material/leaderboard: Compare models",
-        "Test them, and get a verdict.",
+        "Get a plain verdict.",
     )
     link_card(
         "room", Link.to("room", new=1), ":material/qr_code_2: Open a room", "Rate by phone, live."

@@ -75,12 +75,13 @@ def similarity(pair: Pair) -> Markup:
     return m.join(m.tag("p", pair_working.sentence(pair, discounted=True)), *parts)
 
 
-def prediction(case: Case) -> Markup:
-    """Every step, with no matrix."""
+def prediction(case: Case, until: str = "result") -> Markup:
+    """The steps up to the one named, with no matrix."""
+    names = list(steps_of(case))
     display = Display(lines=_LINES, revealed=True, printed=True)
     return m.join(
         *(
             m.tag("section", m.tag("h2", f"{n}. {name.title()}"), step(case, name, display).html())
-            for n, name in enumerate(steps_of(case), 1)
+            for n, name in enumerate(names[: names.index(until) + 1], 1)
         )
     )

@@ -67,5 +67,8 @@ def key(variants: Sequence[Variant]) -> Markup:
 
 def _section(number: int, question: Exercise, *words: Markup) -> Markup:
     sides = m.tag("div", matrix(question)), m.tag("div", *words)
-    title, body = m.tag("h3", f"{number}. {question.text}"), m.tag("div", *sides, kind="beside")
+    title, body = (
+        m.tag("h3", f"Question {number}. {question.text}"),
+        m.tag("div", *sides, kind="beside"),
+    )
     return m.tag("section", title, body, style="break-inside:avoid")

@@ -83,7 +83,11 @@ class Exercise(ABC):
     @property
     def working(self) -> Markup:
         """The solution on paper."""
-        return working.prediction(Case.of(self.ratings, self.spec, self.user, self.target))
+        return working.prediction(self.case)
+
+    @property
+    def case(self) -> Case:
+        return Case.of(self.ratings, self.spec, self.user, self.target)
 
     @cached_property
     def model(self) -> Model:

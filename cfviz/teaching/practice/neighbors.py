@@ -7,6 +7,7 @@ from itertools import combinations
 from typing import Any, cast
 
 import numpy as np
+from markupsafe import Markup
 
 from cfviz.errors import CfvizError
 from cfviz.lazy import cached_property
@@ -15,6 +16,7 @@ from cfviz.models.candidates import KNNExplanation
 from cfviz.models.knn import KNN
 from cfviz.teaching.practice.exercise import Slip, cells_of
 from cfviz.teaching.practice.similarities import WithMeasure
+from cfviz.walkthrough import working
 from cfviz.walkthrough.wording import spoken
 
 USED = 2  # neighbors in every answer
@@ -96,6 +98,10 @@ class NeighborsExercise(_WithNeighbors):
     @cached_property
     def answer(self) -> frozenset[str]:
         return frozenset(self.explanation.neighbors["id"])
+
+    @property
+    def working(self) -> Markup:
+        return working.prediction(self.case, until=self.solution_step)
 
     @property
     def others(self) -> dict[str, str]:
