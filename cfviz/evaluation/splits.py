@@ -8,6 +8,7 @@ import numpy as np
 from cfviz.errors import CfvizError
 from cfviz.evaluation.protocol import ROLLING, SPLITS, Protocol
 from cfviz.events import Events
+from cfviz.models.recency import is_timed_log
 from cfviz.models.seen import usual_seen
 from cfviz.moments import DAY, cut_for_share, is_date, read_moment, write_moment
 from cfviz.ratings import Ratings
@@ -38,8 +39,7 @@ def _usual_split(ratings: Ratings, given: dict[str, Any]) -> str:
         return "fixed"
     if "test_from" in given:
         return "time"
-    times = ratings.log.times
-    if not ratings.implicit or times is None or np.isnan(times).mean() > 0.5:
+    if not is_timed_log(ratings):
         return "random"
     usable = (s for s in ("rolling", "time") if not obstacle(ratings, Protocol(s, **ROLLING)))
     return next(usable, "random")

@@ -9,6 +9,7 @@ from functools import cache
 import pandas as pd
 
 from cfviz.errors import CfvizError
+from cfviz.io.shop import shop
 from cfviz.io.simulate import click_log, film_club
 from cfviz.paths import BUNDLED_DATA
 from cfviz.ratings import Ratings
@@ -75,6 +76,12 @@ EXAMPLES = {
         "Shop clicks (simulated)",
         "How often 400 invented shoppers clicked 80 products: implicit data, with no ratings.",
         lambda: click_log().ratings,
+    ),
+    "shop": Example(
+        "Shop events (simulated)",
+        "Forty weeks of an invented shop: views, additions to the cart, removals and purchases, "
+        "with planted tastes, seasons and habits.",
+        shop,
     ),
 }
 DEFAULT_EXAMPLE = "five-friends"

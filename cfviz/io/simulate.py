@@ -25,7 +25,7 @@ _SURNAMES = (
     "Haddad Hansen Ito Jensen Kaya Khan Kim Kowalski Larsen Lopez Mensah Moreau Murphy Nguyen "
     "Novak Okafor Park Patel Petrov Reyes Rossi Sato Silva Singh Tanaka Walsh Weber"
 )
-_START = pd.Timestamp("2024-01-01").timestamp()
+START = pd.Timestamp("2024-01-01").timestamp()
 _YEAR = 365 * 24 * 3600
 
 
@@ -105,7 +105,7 @@ def _simulate(
         values = Scale(1, 5).clip(np.round(2.8 + feeling))
 
     ratings = Ratings(
-        _names(people),
+        invented_names(people),
         pd.Index(catalog["name"]).rename(None),
         users,
         items,
@@ -162,7 +162,7 @@ def long_tailed(n_users: int, n_items: int, n_ratings: int, seed: int = 0) -> Ra
     )
 
 
-def _names(count: int) -> pd.Index:
+def invented_names(count: int) -> pd.Index:
     """Ana, Ben and so on. Once those run out they get a surname, and then a double one."""
     first, last = _FIRST_NAMES.split(), _SURNAMES.split()
 
@@ -179,4 +179,4 @@ def _names(count: int) -> pd.Index:
 
 def _times(rng: np.random.Generator, count: int) -> np.ndarray:
     """Whole seconds, in order, over about a year."""
-    return np.floor(_START + np.cumsum(rng.exponential(_YEAR / count, count)))
+    return np.floor(START + np.cumsum(rng.exponential(_YEAR / count, count)))

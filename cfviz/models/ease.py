@@ -129,12 +129,7 @@ class EASE(Model[EASESettings]):
         return scores
 
     def score_pairs(self, users: np.ndarray, items: np.ndarray) -> Scores:
-        scores = np.empty(len(users))
-        for some in blocks(np.unique(users), self.train.n_items):
-            pairs = np.isin(users, some)
-            scores[pairs] = self.score_block(some)[
-                np.searchsorted(some, users[pairs]), items[pairs]
-            ]
+        scores = pairs_by_block(self, users, items)
         return Scores(np.nan_to_num(scores), np.isnan(scores))
 
     def _fallback_reason(self, user: int, item: int) -> str:
@@ -146,3 +141,12 @@ class EASE(Model[EASESettings]):
         rated = self._rated[[user]]
         items = self.items[rated.indices]
         return self._terms_from("item", items, rated.data * self.weights_to(item)[items])
+
+
+def pairs_by_block(model: Model, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+    """These pairs' scores, from a model that can only score whole rows."""
+    scores = np.empty(len(users))
+    for some in blocks(np.unique(users), model.train.n_items):
+        pairs = np.isin(users, some)
+        scores[pairs] = model.score_block(some)[np.searchsorted(some, users[pairs]), items[pairs]]
+    return scores

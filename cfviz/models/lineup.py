@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from cfviz.models.recency import is_timed_log
 from cfviz.models.registry import SEVEN
 from cfviz.models.spec import Spec
 from cfviz.ratings import Ratings
@@ -9,12 +10,14 @@ from cfviz.ratings import Ratings
 
 def default_lineup(ratings: Ratings) -> list[Spec]:
     """The models that suit this data, and then the baselines."""
-    return [*_suited([*SEVEN, "ease", "bayes"], ratings), *default_baselines(ratings)]
+    timely = ["blend"] * is_timed_log(ratings)
+    return [*_suited([*SEVEN, "ease", "bayes", *timely], ratings), *default_baselines(ratings)]
 
 
 def default_baselines(ratings: Ratings) -> list[Spec]:
     """What any model has to beat on this data."""
-    return _suited(["popular", "bias", "mean"], ratings)
+    timely = ["trending", "again"] * is_timed_log(ratings)
+    return _suited(["popular", *timely, "bias", "mean"], ratings)
 
 
 def _suited(names: Iterable[str], ratings: Ratings) -> list[Spec]:

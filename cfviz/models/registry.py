@@ -2,7 +2,20 @@
 
 from typing import TypeVar
 
-from cfviz.models import als, baselines, bayes, bpr, ease, knn, nmf, slope_one, surprise_models, svd
+from cfviz.models import (
+    als,
+    baselines,
+    bayes,
+    blend,
+    bpr,
+    ease,
+    knn,
+    nmf,
+    slope_one,
+    surprise_models,
+    svd,
+    timely,
+)
 from cfviz.models.base import Model
 
 MODELS: dict[str, type[Model]] = {
@@ -17,8 +30,11 @@ MODELS: dict[str, type[Model]] = {
         bpr.BPR,
         ease.EASE,
         bayes.Bayes,
+        blend.Blend,
         slope_one.SlopeOne,
         baselines.Popular,
+        timely.Trending,
+        timely.Again,
         baselines.Bias,
         baselines.Mean,
         baselines.Random,

@@ -111,7 +111,7 @@ def test_a_held_out_rating_changes_nothing_that_is_fitted(spec):
 
         before = scores_after_changing([])
         np.testing.assert_array_equal(scores_after_changing(tested), before)
-        if whole is WHOLE and spec not in ("popular", "random", "trending"):
+        if whole is WHOLE and spec not in ("popular", "random", "trending", "again"):
             assert not np.array_equal(scores_after_changing(trained), before)
 
 
