@@ -83,7 +83,8 @@ def by_fold(comparison: Comparison, metric: str) -> go.Figure:
 
 
 def times(comparison: Comparison) -> go.Figure:
-    results = sorted(comparison.scored, key=lambda one: one.seconds)
+    timed = (one for one in comparison.scored if not one.entered)
+    results = sorted(timed, key=lambda one: one.seconds)
     colors = {"tune_seconds": theme.GRAY, "fit_seconds": theme.BLUE, "score_seconds": theme.ORANGE}
     bars = [
         go.Bar(
@@ -177,7 +178,8 @@ def _label_sides(points: np.ndarray) -> list[str]:
 def by_group(comparison: Comparison, breakdown: Breakdown) -> go.Figure:
     series = zip(breakdown.results, breakdown.values, strict=True)
     yaxis = metric_axis(comparison, breakdown.metric)
-    title = comparison.worded(GROUPINGS[breakdown.grouping])
+    title = theme.plain(breakdown.title)
+    title = comparison.worded(title) if breakdown.grouping in GROUPINGS else title
     return _lines(comparison, series, breakdown.groups, title, yaxis)
 
 

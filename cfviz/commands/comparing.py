@@ -42,6 +42,10 @@ def add_compare(commands: Any) -> None:
         choices=["allow", "exclude"],
         help="whether items that a user already had can be listed; default: if users repeat",
     )
+    add("--test", metavar="FILE", help="a fixed test set, in place of a split")
+    entrant = {"action": "append", "default": [], "metavar": "NAME=FILE", "type": _named_file}
+    add("--lists", **entrant, help="enter another system's lists; repeatable")
+    add("--predictions", **entrant, help="enter its predicted ratings; repeatable")
     add("--seed", type=int, metavar="N", help="default: 0")
     add("--cutoff", type=int, metavar="N", help="the length of a list; default: 10")
     add("--threshold", type=float, help="the lowest relevant rating; default: the top quarter")
@@ -54,17 +58,31 @@ def add_compare(commands: Any) -> None:
     add("--json", action="store_true", help="print JSON")
     add("--csv", metavar="FILE", type=Path, help="also write the results as CSV")
     add("--report", metavar="FILE", type=Path, help="also write an HTML report that opens offline")
-    parser.set_defaults(run=_compare, test=None)
+    parser.set_defaults(run=_compare)
+
+
+def _named_file(text: str) -> tuple[str, str]:
+    name, _, file = text.partition("=")
+    if not (name and file):
+        raise argparse.ArgumentTypeError(f'"{text}" is not NAME=FILE, such as current=lists.csv')
+    return name, file
 
 
 def _compare(chosen: argparse.Namespace) -> None:
     from cfviz.evaluation.comparison import compare, refusal
+    from cfviz.evaluation.entrants import Entrant
     from cfviz.evaluation.splits import protocol_for
+    from cfviz.io.own_files import read_test
     from cfviz.models import Spec, default_lineup
 
     given = {one.name: getattr(chosen, one.name) for one in fields(Protocol)}
     specs = [Spec.parse(text) for text in chosen.model or ()]
     reading = read_from(chosen)
+    notes = list(reading.notes)
+    if chosen.test is not None:
+        test = read_test(chosen.test, reading.ratings, like=reading)
+        given["test"] = test.ratings
+        notes += [f"In the test file: {note}" for note in test.notes]
     protocol = protocol_for(reading.ratings, **given)
     specs = specs or default_lineup(reading.ratings)
     if chosen.sweep is not None:
@@ -75,6 +93,8 @@ def _compare(chosen: argparse.Namespace) -> None:
     for model, why in refusals.items():
         if why:
             print(f"Skipping {model}. {why}", file=sys.stderr)
+    for kind in Entrant.KINDS:
+        specs += [Entrant.read(kind, n, file, reading.ratings) for n, file in vars(chosen)[kind]]
     with _ProgressLine() as show:
         where = {"workers": chosen.workers, "scheduler": chosen.scheduler}
         comparison = compare(
@@ -83,10 +103,10 @@ def _compare(chosen: argparse.Namespace) -> None:
     asked = [(spec.given, comparison[spec]) for spec in specs]
     _require_one_to_run({model: result.error for model, result in asked})
     if chosen.json:
-        print(json.dumps(_facts(comparison, asked, reading.notes), allow_nan=False))
+        print(json.dumps(_facts(comparison, asked, notes), allow_nan=False))
     else:
         shown = [name for name in comparison.metrics if chosen.all_metrics or name in HEADLINE]
-        print(_readable(comparison, shown, reading.notes))
+        print(_readable(comparison, shown, notes))
     if chosen.csv:
         from cfviz.report.tables import summary_csv
 
@@ -111,7 +131,12 @@ def _swept(specs: list[Spec], text: str) -> list[Spec]:
 
 def _check_outputs(chosen: argparse.Namespace) -> None:
     """Before a long run, not after it."""
-    inputs = [path for path in (chosen.file, chosen.titles) if path and Path(path).exists()]
+    own = (file for _, file in (*chosen.lists, *chosen.predictions))
+    inputs = [
+        path
+        for path in (chosen.file, chosen.titles, chosen.test, *own)
+        if path and Path(path).exists()
+    ]
     for path in filter(None, (chosen.csv, chosen.report)):
         if path.is_dir() or not path.parent.is_dir():
             raise CfvizError(f'"{path}" cannot be written. Name a file in a folder that exists.')
@@ -147,6 +172,7 @@ class _ProgressLine:
 def _facts(
     comparison: Comparison, asked: list[tuple[str, Result]], notes: Any
 ) -> dict[str, object]:
+    from cfviz.evaluation.question import about_entrants, question
     from cfviz.evaluation.significance import leads
     from cfviz.evaluation.verdict import verdict
 
@@ -170,12 +196,13 @@ def _facts(
             "models": [_model_facts(model, result) for model, result in asked],
             "baselines": [_model_facts(result.spec, result) for result in added],
             "verdict": tasks,
+            "question": question(comparison),
             "unseen_users": comparison.share("unseen_users"),
             "unseen_items": comparison.share("unseen_items"),
             "protocol": vars(comparison.protocol),
             "data": comparison.data,
             "versions": comparison.versions,
-            "notes": list(notes),
+            "notes": [*notes, *about_entrants(comparison)],
         }
     )
 
@@ -196,6 +223,7 @@ def _model_facts(model: str, result: Result) -> dict[str, object]:
         "model": model,
         "resolved": result.resolved[0] if alike else Spec.parse(model).resolved,
         "error": result.error,
+        **({n: result.facts[n] for n in ("asked", "missed")} if result.entered else {}),
         **{name: result.mean(name) for name in METRICS},
         "seconds": result.seconds,
         "spread": {name: result.spread(name) for name in result.folds},
@@ -216,12 +244,13 @@ def _without_nan(value: Any) -> Any:
 
 def _readable(comparison: Comparison, metrics: list[str], notes: Any) -> str:
     from cfviz.evaluation.conditions import conditions
+    from cfviz.evaluation.question import about_entrants, question
     from cfviz.evaluation.verdict import verdicts
 
     rows = [["Model", *map(comparison.title, metrics), "Seconds"]]
     for one in comparison.scored:
         cells = [f"{one.mean(m):{METRICS[m].format}}" if m in one.folds else "-" for m in metrics]
-        rows.append([one.spec, *cells, f"{one.seconds:.2f}"])
+        rows.append([one.spec, *cells, "-" if one.entered else f"{one.seconds:.2f}"])
     first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
     table = ["  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]) for row in rows]
     tuned = [
@@ -235,6 +264,7 @@ def _readable(comparison: Comparison, metrics: list[str], notes: Any) -> str:
         table,
         [f"{one.spec} failed. {one.error}" for one in comparison.results if one.error],
         tuned and ["Tuning chose:", *tuned],
+        [*filter(None, [question(comparison)]), *about_entrants(comparison)],
         [f"{one}{_advice(one)}" for one in verdicts(comparison)],
         [one.statistics for one in verdicts(comparison) if one.leader],
     )

@@ -1,25 +1,30 @@
 """Cross-validate several models on the same folds."""
 
 import platform
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
 from typing import Any
 
 from cfviz import __version__
+from cfviz.cache import shared
 from cfviz.errors import CfvizError
 from cfviz.evaluation.costs import restarts, seconds_to_fit
+from cfviz.evaluation.entrants import Entrant, check_entrants, read_entrants
 from cfviz.evaluation.folds import Folds
 from cfviz.evaluation.protocol import Protocol
 from cfviz.evaluation.results import Comparison, Result
 from cfviz.evaluation.scoring import Score, evaluate
-from cfviz.evaluation.splits import protocol_for
+from cfviz.evaluation.splits import cuts, obstacle, protocol_for
 from cfviz.evaluation.tuning import tunable, tune_and_evaluate
 from cfviz.execution.progress import Progress
 from cfviz.execution.runner import run, workers_for
 from cfviz.execution.tasks import Failure, Task
+from cfviz.io.own_files import read_test
+from cfviz.io.reading.sources import Source
 from cfviz.models import Spec, default_baselines, default_lineup
+from cfviz.moments import write_moment
 from cfviz.ratings import Ratings
 
 _LIBRARIES = ("numpy", "scipy", "numba", "implicit", "scikit-surprise", "optuna")
@@ -29,6 +34,9 @@ def compare(
     ratings: Ratings,
     models: Iterable[str | Spec] | None = None,
     *,
+    test: Source | Ratings | None = None,
+    lists: Mapping[str, Source] | None = None,
+    predictions: Mapping[str, Source] | None = None,
     progress: Progress | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -36,10 +44,14 @@ def compare(
 ) -> Comparison:
     """Score the models, by default those that suit the data, and the baselines for a verdict.
 
-    `protocol` is Protocol's fields. Those left out are chosen to suit the data.
+    `test` is a fixed test set, in place of a split. `lists` and `predictions` enter another
+    system's answers, each under its name. Any of these files may be a path or a DataFrame.
+    `protocol` is Protocol's other fields. Those left out are chosen to suit the data.
     """
     models = default_lineup(ratings) if models is None else models
-    specs, chosen = with_baselines(models, ratings), protocol_for(ratings, **protocol)
+    specs = [*with_baselines(models, ratings), *read_entrants(ratings, lists, predictions)]
+    held_out = None if test is None else read_test(test, ratings).ratings
+    chosen = protocol_for(ratings, test=held_out, **protocol)
     results = dict(each_result(ratings, chosen, specs, progress, workers, scheduler))
     return assemble(ratings, chosen, [results[spec] for spec in specs])
 
@@ -73,9 +85,14 @@ def each_result(
 
     Until then `progress.so_far` gives results on the folds that all the models have finished.
     """
+    check_entrants(specs, protocol)
     folds, runnable = Folds(ratings, protocol), []
     for spec in specs:
-        if why := refusal(spec, ratings):
+        if isinstance(
+            spec, Entrant
+        ):  # at once, so that a wrong file stops the run before it begins
+            yield spec, Result.of(spec, [spec.score(folds[0])])
+        elif why := refusal(spec, ratings):
             yield spec, Result.failed(spec, why)
         else:
             runnable.append(spec)
@@ -142,6 +159,12 @@ def combine(spec: Spec, outcomes: Sequence[Any]) -> Result:
 
 
 def assemble(ratings: Ratings, protocol: Protocol, results: list[Result]) -> Comparison:
+    data = dict(_described(ratings, protocol))
+    return Comparison(replace(protocol, test=None), data, _versions(), results)
+
+
+@shared
+def _described(ratings: Ratings, protocol: Protocol) -> dict[str, Any]:
     usual = None if ratings.implicit else ratings.scale.liked_from
     data = {
         "digest": ratings.digest,
@@ -154,9 +177,11 @@ def assemble(ratings: Ratings, protocol: Protocol, results: list[Result]) -> Com
     }
     if ratings.events is not None:
         data |= {"events": len(ratings.events), "target": ratings.events.target}
+    if protocol.split in ("time", "rolling") and not obstacle(ratings, protocol):
+        data |= {"windows": [write_moment(cut) for cut in cuts(ratings, protocol)]}
     if (test := protocol.test) is not None:  # a comparison holds no ratings
         data |= {"test": test.digest}
-    return Comparison(replace(protocol, test=None), data, _versions(), results)
+    return data
 
 
 @cache

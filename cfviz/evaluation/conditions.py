@@ -2,7 +2,7 @@
 
 from cfviz import __version__
 from cfviz.evaluation.results import Comparison
-from cfviz.words import counted
+from cfviz.words import counted, listed
 
 
 def conditions(comparison: Comparison) -> str:
@@ -18,6 +18,9 @@ def conditions(comparison: Comparison) -> str:
         f"{size}, {comparison.describe_split()}, seed {protocol.seed}. "
         f"Lists hold {counted(protocol.cutoff, 'item')}, and a hit is {relevant}."
     )
+    if "windows" in data and (protocol.split == "rolling" or not protocol.test_from):
+        begins = "The windows begin" if protocol.split == "rolling" else "The test begins"
+        text += f" {begins} at {listed(data['windows'])}."
     if protocol.tune:
         text += f" Each model had {protocol.tune} tuning trials inside each training fold."
     if comparison.facts:

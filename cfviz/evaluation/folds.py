@@ -9,6 +9,7 @@ import pandas as pd
 from cfviz.errors import CfvizError
 from cfviz.evaluation import splits
 from cfviz.evaluation.protocol import Protocol
+from cfviz.evaluation.traits import traits_of
 from cfviz.models.baselines import Popular
 from cfviz.models.seen import Seen
 from cfviz.ratings import Ratings, default_scale
@@ -42,6 +43,7 @@ class Fold:
         self.relevant_counts = counts[self.ranked_users]
         self.popular_lists = Popular(seen=seen).fit(train).top_n(self.ranked_users, cutoff).items
         self.levels = _levels(train, test)
+        self.traits = traits_of(train.attributes)
 
     def keys(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
         """One number for each pair."""

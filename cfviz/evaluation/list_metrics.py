@@ -59,6 +59,8 @@ def shared(lists: np.ndarray, others: np.ndarray) -> np.ndarray:
 
 
 def diversity(lists: np.ndarray, train: Ratings) -> float:
+    # Lists from a file may have holes, and items that nobody had in training.
+    lists = -np.sort(-np.where(train.counts("item")[lists] > 0, lists, -1))
     lengths = (lists >= 0).sum(axis=1)
     if not (long := lengths > 1).any():
         return np.nan

@@ -21,6 +21,7 @@ SPLITS = {
     "time": "A cut in time",
     "rolling": "Rolling windows",
 }
+ONE_TEST = ("fixed", "time", "last")  # which another system can have been kept from seeing
 ROLLING: dict[str, Any] = {"folds": 3, "test_share": 0.3}  # unless others are given
 TASKS = {"ratings": "Predicting ratings", "ranking": "Ranking items"}
 LIMITS: dict[str, tuple[float, float]] = {

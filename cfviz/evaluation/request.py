@@ -2,11 +2,13 @@
 
 import hashlib
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from cfviz.bounded import Bounded
 from cfviz.evaluation.comparison import assemble, each_result, with_baselines
 from cfviz.evaluation.costs import seconds_to_compare
+from cfviz.evaluation.entrants import Entrant
 from cfviz.evaluation.protocol import Protocol
 from cfviz.evaluation.results import Comparison, Result
 from cfviz.execution.progress import Progress
@@ -23,15 +25,22 @@ class Request:
     ratings: Ratings
     protocol: Protocol
     chosen: list[Spec]
+    entrants: Sequence[Entrant] = ()
 
     @cached_property
     def specs(self) -> list[Spec]:
-        return with_baselines(self.chosen, self.ratings)
+        return [*with_baselines(self.chosen, self.ratings), *self.entrants]
 
     @cached_property
     def key(self) -> str:
-        parts = self.ratings.digest, self.protocol, sorted(map(str, self.specs))
+        parts = self.ratings.digest, self.protocol, sorted(map(str, self.specs)), self._files
         return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+    @property
+    def _files(self) -> list[tuple[str, str]]:
+        """The name and the digest of each file that goes with the data."""
+        test = [] if self.protocol.test is None else [("", self.protocol.test.digest)]
+        return sorted([*test, *((one.name, one.digest) for one in self.entrants)])
 
     @property
     def seconds(self) -> float:
@@ -57,13 +66,16 @@ class Request:
 
     def is_met_by(self, comparison: Comparison) -> bool:
         """Whether it has these models under this protocol. A baseline may be lacking."""
-        now = assemble(self.ratings, self.protocol, [])
-        same_test = comparison.data.get("test") == now.data.get("test")
         return (
-            (comparison.protocol == now.protocol and same_test)
+            comparison.protocol == replace(self.protocol, test=None)
+            and _files_of(comparison) == self._files
             and set(map(str, self.chosen)) <= {one.spec for one in comparison.results}
             and all(one.parsed in (None, *self.specs) for one in comparison.results)
         )
+
+    def has_the_data_of(self, comparison: Comparison) -> bool:
+        same_files = _files_of(comparison) == self._files
+        return same_files and comparison.data["digest"] == self.ratings.digest
 
     def build_on(self, earlier: Comparison) -> bool:
         """Take over the results that today's code would find again. True if that is all of them."""
@@ -74,7 +86,9 @@ class Request:
         results = {result.spec: result for result in earlier.scored if alike}
         # No version number says whether someone's own model has changed.
         ours = [spec for spec in self.specs if spec.model.__module__.startswith("cfviz.")]
-        known = [spec for spec in ours if str(spec) in results]
+        files = {one.name: one.digest for one in self.entrants}
+        same = {name for name, one in results.items() if one.file == files.get(name, "")}
+        known = [spec for spec in ours if str(spec) in same]
         for spec in known:
             self._remember(spec, results[str(spec)])
         return known == self.specs
@@ -90,3 +104,8 @@ class Request:
 
     def _key_of(self, spec: Spec) -> tuple[str, Protocol, Spec]:
         return self.ratings.digest, self.protocol, spec
+
+
+def _files_of(comparison: Comparison) -> list[tuple[str, str]]:
+    test = [("", comparison.data["test"])] if "test" in comparison.data else []
+    return sorted([*test, *((one.spec, one.file) for one in comparison.results if one.entered)])

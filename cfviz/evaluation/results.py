@@ -13,6 +13,7 @@ import pandas as pd
 
 from cfviz.displayed import Displayed
 from cfviz.errors import CfvizError
+from cfviz.evaluation.entrants import Entrant
 from cfviz.evaluation.metrics import DECIDING, METRICS
 from cfviz.evaluation.protocol import Protocol
 from cfviz.evaluation.scoring import Score
@@ -38,6 +39,9 @@ class Result:
     facts: dict[str, float] = field(default_factory=dict)  # counts of held-out ratings
     trials: list[list[dict[str, Any]]] = field(default_factory=list)  # in each fold
     starts: dict[str, np.ndarray] = field(default_factory=dict)  # one fold's score with each seed
+    groups: dict[str, list[str]] = field(default_factory=dict)  # as in Score
+    entered: str = ""  # "lists" or "predictions", if it came from a file
+    file: str = ""  # the digest of that file
 
     @classmethod
     def of(cls, spec: Spec, scores: Sequence[Score]) -> Result:
@@ -67,6 +71,9 @@ class Result:
             facts={name: sum(one.facts[name] for one in scores) for name in scores[0].facts},
             trials=[one.trials for one in scores],
             starts=starts,
+            groups=scores[0].groups,
+            entered=spec.kind if isinstance(spec, Entrant) else "",
+            file=spec.digest if isinstance(spec, Entrant) else "",
         )
 
     @classmethod
@@ -122,7 +129,9 @@ class Comparison(Displayed):
     provisional: bool = False  # its run has not ended
 
     def __getitem__(self, spec: str | Spec) -> Result:
-        return {result.spec: result for result in self.results}[str(Spec.parse(spec))]
+        """A model's result by its spec, or that of a file by its name."""
+        results = {result.spec: result for result in self.results}
+        return results.get(str(spec)) or results[str(Spec.parse(spec))]
 
     @property
     def scored(self) -> list[Result]:

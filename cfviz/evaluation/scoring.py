@@ -1,7 +1,7 @@
 """Fit one model on one fold, and score it."""
 
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,7 +13,7 @@ from cfviz.evaluation.folds import Fold
 from cfviz.evaluation.protocol import TASKS
 from cfviz.execution.progress import checkpoint
 from cfviz.models import Model, Scores, Spec
-from cfviz.ratings import Ratings
+from cfviz.ratings import Axis, Ratings
 
 # Users and items are grouped by their number of training ratings, from each of these upward.
 COUNT_GROUPS = np.array([0, 1, 3, 5, 10, 20, 50, 100, 200, 500, 2000])
@@ -32,6 +32,7 @@ class Score:
     by_user: dict[str, np.ndarray] = field(default_factory=dict)
     # By breakdown, three rows over the groups: where each starts, its total, and its cases.
     by_group: dict[str, np.ndarray] = field(default_factory=dict)
+    groups: dict[str, list[str]] = field(default_factory=dict)  # their names, by attribute
     lists: np.ndarray = field(default_factory=lambda: np.empty((0, 0), np.int32))  # a sample
     facts: dict[str, float] = field(default_factory=dict)  # about the fold
     trials: list[dict[str, Any]] = field(default_factory=list)
@@ -59,6 +60,7 @@ def score(fold: Fold, model: Model, tasks: Collection[str] = TASKS) -> Score:
         "unseen_items": int(fold.unseen_item.sum()),
         "unseen": int((fold.unseen_user | fold.unseen_item).sum()),
     }
+    scored.groups = {grouping: trait.names for grouping, trait in fold.traits.items()}
     if "ratings" in tasks and model.predicts_ratings and not fold.train.implicit and len(fold.test):
         _score_ratings(fold, model, scored)
     if "ranking" in tasks and len(fold.ranked_users):
@@ -81,9 +83,9 @@ def _score_ratings(fold: Fold, model: Model, scored: Score) -> None:
     # The tangent to the square root: these average to the RMSE, and vary as it does.
     parts = (squares + rmse**2) / (2 * rmse) if rmse else squares
     scored.by_user["ratings"] = _totals(test.users, parts, test.n_users) / len(test)
-    for axis in ("user", "item"):
-        groups = _count_group(train.counts(axis))[test.indices(axis)]
-        scored.by_group[f"rmse by {axis}"] = _grouped(COUNT_GROUPS, groups, squares)
+    for grouping, axis, starts, groups in _groupings(fold):
+        cases = groups[test.indices(axis)]
+        scored.by_group[f"rmse by {grouping}"] = _grouped(starts, cases, squares)
     nearest = np.searchsorted((fold.levels[1:] + fold.levels[:-1]) / 2, test.values)
     scored.by_group["rmse by rating"] = _grouped(fold.levels, nearest, squares)
 
@@ -116,17 +118,25 @@ def _score_lists(fold: Fold, model: Model, scored: Score) -> None:
     scored.metrics |= list_metrics.reach(listed, train)
     scored.lists = list_metrics.sample(listed)
     scored.by_user["ranking"] = _totals(users, each["ndcg"], train.n_users) / len(users)
-    activity, popularity = _count_group(train.counts("user")), _count_group(train.counts("item"))
-    scored.by_group["ndcg by user"] = _grouped(COUNT_GROUPS, activity[users], each["ndcg"])
-    found, relevant = (
-        np.bincount(popularity[items], minlength=len(COUNT_GROUPS))
-        for items in (listed[hits], fold.relevant_items)
-    )
-    scored.by_group["recall by item"] = np.array([COUNT_GROUPS, found, relevant], float)
+    for grouping, axis, starts, groups in _groupings(fold):
+        if axis == "user":
+            scored.by_group[f"ndcg by {grouping}"] = _grouped(starts, groups[users], each["ndcg"])
+        else:
+            found, relevant = (
+                np.bincount(groups[items], minlength=len(starts))
+                for items in (listed[hits], fold.relevant_items)
+            )
+            scored.by_group[f"recall by {grouping}"] = np.array([starts, found, relevant], float)
 
 
-def _count_group(counts: np.ndarray) -> np.ndarray:
-    return np.searchsorted(COUNT_GROUPS, counts, side="right") - 1
+def _groupings(fold: Fold) -> Iterator[tuple[str, Axis, np.ndarray, np.ndarray]]:
+    """Each one's name and axis, where its groups start, and the group of each user or item."""
+    axes: tuple[Axis, ...] = "user", "item"
+    for axis in axes:
+        groups = np.searchsorted(COUNT_GROUPS, fold.train.counts(axis), side="right") - 1
+        yield axis, axis, COUNT_GROUPS, groups
+    for grouping, trait in fold.traits.items():
+        yield grouping, trait.axis, np.arange(len(trait.names)), trait.groups
 
 
 def _totals(groups: np.ndarray, values: np.ndarray, size: int) -> np.ndarray:

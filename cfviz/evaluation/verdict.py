@@ -68,7 +68,7 @@ def verdict(comparison: Comparison, task: str) -> Verdict:
         return none
     leader, *others = comparison.contestants(task)
     if not others:
-        detail = f"{_plainly(comparison, task, leader)} There is no other to compare it with."
+        detail = f"{plainly(comparison, task, leader)} There is no other to compare it with."
         return Verdict(task, "none", f"Only {leader.label} was scored.", detail)
     floor = _floor(comparison, task)
     if floor and not any(x.real and x.worse is floor for x in leads_with(comparison, task, floor)):
@@ -79,7 +79,7 @@ def verdict(comparison: Comparison, task: str) -> Verdict:
     twins = [lead.worse for lead in ahead if lead.size == 0]
     rivals = [lead for lead in ahead if lead.size]
     close = [lead.worse for lead in rivals if not lead.real]
-    detail = _plainly(comparison, task, leader, baseline.worse if baseline else None)
+    detail = plainly(comparison, task, leader, baseline.worse if baseline else None)
     if twins:
         detail += f" {_some(twins)} {'scores' if len(twins) == 1 else 'score'} the same."
     if close:
@@ -114,14 +114,14 @@ def _unbeaten(comparison: Comparison, task: str, floor: Result) -> Verdict:
         "ranking": "No model beats showing everyone the same list.",
     }[task]
     detail = (
-        f"That is {floor.label}. {_plainly(comparison, task, floor)} No model does better by more "
+        f"That is {floor.label}. {plainly(comparison, task, floor)} No model does better by more "
         "than noise: there is too little data, or no shared taste in it."
     )
     statistics = f"{floor.label} has {_scored(comparison, task, floor)}."
     return Verdict(task, "none", headline, detail, statistics, unbeaten=floor)
 
 
-def _plainly(comparison: Comparison, task: str, one: Result, other: Result | None = None) -> str:
+def plainly(comparison: Comparison, task: str, one: Result, other: Result | None = None) -> str:
     both, cutoff = [one, other] if other else [one], comparison.protocol.cutoff
     if task == "ratings":
         low, high = comparison.data["scale"]

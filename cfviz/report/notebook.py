@@ -11,6 +11,7 @@ import plotly.graph_objects as go
 from cfviz.charts import panels, standings, svg
 from cfviz.charts.terms import terms_table
 from cfviz.evaluation.conditions import conditions
+from cfviz.evaluation.question import about_entrants, question
 from cfviz.evaluation.results import Comparison
 from cfviz.evaluation.verdict import verdicts
 from cfviz.models import Explanation, Model, Spec, Term
@@ -92,7 +93,8 @@ def _comparison(comparison: Comparison) -> Parts:
     for one in verdicts(comparison):
         shown.append(_paragraph(one.headline, one.detail))
         if comparison.contestants(one.task):
-            shown += standings.dots(comparison, one), _paragraph("", standings.reading(one))
+            shown += standings.dots(comparison, one), _paragraph("", standings.reading([one]))
+    shown += [_paragraph("", x) for x in (question(comparison), *about_entrants(comparison)) if x]
     board = tables.leaderboard(comparison, next(iter(tables.views(comparison))))
     return [*shown, _column(board) + _paragraph("", conditions(comparison))]
 

@@ -8,10 +8,11 @@ from plotly.offline import get_plotlyjs
 
 from cfviz.charts import comparison as charts
 from cfviz.charts import standings
-from cfviz.evaluation.breakdowns import GROUPINGS, breakdowns, overlap
+from cfviz.evaluation.breakdowns import GROUPINGS, attributes, breakdowns, overlap
 from cfviz.evaluation.conditions import conditions
 from cfviz.evaluation.metrics import DECIDING, METRICS
 from cfviz.evaluation.protocol import TASKS
+from cfviz.evaluation.question import about_entrants, question
 from cfviz.evaluation.results import Comparison
 from cfviz.evaluation.significance import METHOD, leads_with
 from cfviz.evaluation.verdict import about_groups, verdicts
@@ -54,6 +55,7 @@ def _findings(comparison: Comparison) -> Iterator[str]:
         yield f'<p class="verdict">{said}</p>'
         if comparison.contestants(one.task):
             yield _chart(standings.dots(comparison, one)) + _text(standings.reading([one]))
+    yield from map(_text, filter(None, [question(comparison), *about_entrants(comparison)]))
     yield _text(conditions(comparison))
     yield "<h2>Leaderboard</h2>"
     if several := comparison.fold_count > 1:
@@ -74,7 +76,7 @@ def _depth(comparison: Comparison) -> Iterator[str]:
     if not comparison.scored:
         return
     yield "<h2>Group by group</h2>"
-    for grouping in GROUPINGS:
+    for grouping in (*GROUPINGS, *attributes(comparison)):
         for breakdown in breakdowns(comparison, grouping):
             yield _text(about_groups(comparison, breakdown))
             yield _chart(charts.by_group(comparison, breakdown))

@@ -3,10 +3,12 @@
 import io
 import shlex
 import zipfile
+from collections.abc import Sequence
 
 import pandas as pd
 
 from cfviz.evaluation import splits
+from cfviz.evaluation.entrants import Entrant
 from cfviz.evaluation.results import Comparison
 from cfviz.io.export import csv_bytes, long_csv
 from cfviz.models.settings import write
@@ -15,6 +17,7 @@ from cfviz.report.tables import summary_csv
 from cfviz.report.twins import twin_script
 
 DATA_FILE = "ratings.csv"
+TEST_FILE = "test.csv"
 
 
 def _reading(comparison: Comparison) -> dict[str, object]:
@@ -25,7 +28,23 @@ def _reading(comparison: Comparison) -> dict[str, object]:
 
 def _choices(comparison: Comparison) -> dict[str, object]:
     protocol = comparison.protocol
-    return {"split": protocol.split, "seed": protocol.seed} | protocol.changes
+    choices = {"split": protocol.split, "seed": protocol.seed} | protocol.changes
+    if protocol.split == "fixed":
+        del choices["split"]
+        choices["test"] = TEST_FILE
+    return choices
+
+
+def _entrants(comparison: Comparison) -> dict[str, dict[str, str]]:
+    """For "lists" and "predictions", the file of each name. A name may be no name for a file."""
+    files: dict[str, dict[str, str]] = {}
+    for number, one in enumerate((one for one in comparison.results if one.entered), 1):
+        files.setdefault(one.entered, {})[one.spec] = f"{one.entered}-{number}.csv"
+    return files
+
+
+def _models(comparison: Comparison) -> list[str]:
+    return [one.spec for one in comparison.results if not one.entered]
 
 
 def command(comparison: Comparison) -> str:
@@ -33,8 +52,10 @@ def command(comparison: Comparison) -> str:
     for name, value in (_reading(comparison) | _choices(comparison)).items():
         text = ":".join(map(write, value)) if isinstance(value, tuple) else write(value)
         words += [f"--{name.replace('_', '-')}", text]
-    for result in comparison.results:
-        words += ["--model", result.spec]
+    for spec in _models(comparison):
+        words += ["--model", spec]
+    for kind, files in _entrants(comparison).items():
+        words += [f"--{kind}={name}={file}" for name, file in files.items()]
     return shlex.join(words)
 
 
@@ -42,7 +63,7 @@ def script(comparison: Comparison) -> str:
     def named(values: dict[str, object]) -> str:
         return ", ".join(f"{name}={value!r}" for name, value in values.items())
 
-    models = "".join(f"    {result.spec!r},\n" for result in comparison.results)
+    models = "".join(f"    {spec!r},\n" for spec in _models(comparison))
     return f'''"""Reproduces a comparison. Run it in the folder that holds {DATA_FILE}."""
 
 import cfviz
@@ -51,7 +72,7 @@ from cfviz.evaluation.verdict import verdicts
 ratings = cfviz.read_ratings({DATA_FILE!r}, {named(_reading(comparison))})
 models = [
 {models}]
-comparison = cfviz.compare(ratings, models, {named(_choices(comparison))})
+comparison = cfviz.compare(ratings, models, {named(_choices(comparison) | _entrants(comparison))})
 
 print(comparison.table().to_string())
 for verdict in verdicts(comparison):
@@ -59,15 +80,26 @@ for verdict in verdicts(comparison):
 '''
 
 
-def bundle(comparison: Comparison, ratings: Ratings) -> bytes:
-    """A zip of the data that was compared, its folds, the results, and the code."""
+def bundle(
+    comparison: Comparison,
+    ratings: Ratings,
+    test: Ratings | None = None,
+    entrants: Sequence[Entrant] = (),
+) -> bytes:
+    """A zip of the data that was compared, its folds or its test, the results, and the code."""
     files: dict[str, str | bytes] = {
         DATA_FILE: long_csv(ratings),
-        "folds.csv": csv_bytes(pd.DataFrame({"fold": splits.assign(ratings, comparison.protocol)})),
         "results.csv": summary_csv(comparison),
         "command.txt": command(comparison) + "\n",
         "reproduce.py": script(comparison),
     }
+    if test is None:
+        folds = splits.assign(ratings, comparison.protocol)
+        files["folds.csv"] = csv_bytes(pd.DataFrame({"fold": folds}))
+    else:
+        files[TEST_FILE] = long_csv(test)
+    for one in entrants:
+        files[_entrants(comparison)[one.kind][one.name]] = csv_bytes(one.table)
     if twins := twin_script(comparison):
         files["without_cfviz.py"] = twins
     buffer = io.BytesIO()

@@ -3,33 +3,24 @@
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cfviz import CfvizError, Ratings, Scale, Spec, compare, load_example
+from cfviz import CfvizError, Spec, compare, load_example
 from cfviz.evaluation import splits
+from cfviz.evaluation.breakdowns import attributes, breakdowns
 from cfviz.evaluation.folds import Folds
 from cfviz.evaluation.protocol import Protocol
+from cfviz.evaluation.question import question
 from cfviz.evaluation.splits import protocol_for
-from cfviz.events import Events
 from cfviz.models import MODELS
+from cfviz.models.seen import SEEN
 from cfviz.moments import DAY, read_moment
-from tests.evaluation.helpers import pairs
+from tests.evaluation.helpers import log, pairs
 
+AUGUST = read_moment("2024-08-01")
 OURS = [name for name, model in MODELS.items() if not model.holds_gil and name != "random"]
-
-
-def log(rows, kind="implicit", **rules):
-    """From rows of user, item, time and, if wanted, value."""
-    frame = pd.DataFrame([(*row, 1)[:4] for row in rows], columns=["user", "item", "time", "value"])
-    (users, user_labels), (items, item_labels) = (
-        pd.factorize(frame[axis].astype(str)) for axis in ("user", "item")
-    )
-    rules.setdefault("repeats", "sum" if kind == "implicit" else "latest")
-    events = Events(users, items, frame["value"], frame["time"], **rules)
-    return Ratings.from_events(user_labels, item_labels, events, kind=kind, scale=Scale(1, 5))
 
 
 def rows_of(ratings):
@@ -152,3 +143,27 @@ def test_a_log_that_lost_its_events_opens_and_a_split_by_time_asks_for_the_file(
     for split in ("time", "last", "rolling"):
         with pytest.raises(CfvizError, match="Upload the file again"):
             compare(merged, "popular", split=split)
+
+
+def test_it_says_which_question_was_answered(club):
+    rows = [("a", "tea", 1), ("b", "jam", 1), ("a", "tea", 7), ("a", "jam", 8)]
+    asked = {seen: question(compare(log(rows), [], test_from="5", seen=seen)) for seen in SEEN}
+    assert "new items" in asked["exclude"] and "left out, and are 50%" in asked["exclude"]
+    assert "count too, and are 50%" in asked["allow"]
+    assert "not what comes next" in question(compare(log(rows), [], split="random", folds=2))
+    assert not question(compare(club, [], split="holdout"))
+
+
+def test_a_breakdown_by_attribute_is_the_score_of_each_groups_own_users():
+    shop = load_example("shop")
+    found = compare(shop, [], test_from="2024-08-01", seen="allow")
+    assert attributes(found) == {"user:Country": "Country", "item:Department": "Department"}
+    (by_country,) = breakdowns(found, "user:Country")
+    assert by_country.groups == ["Ireland", "France", "Spain", "Others"]  # Denmark is too small
+    assert by_country.cases.sum() == found["again"].by_user["ranking"].shape[1]
+
+    is_french = np.array(shop.attributes[0].values) == "France"
+    french_future = shop.at_events(is_french[shop.log.users] | (shop.log.times < AUGUST))
+    alone = compare(french_future, [], test_from="2024-08-01", seen="allow")
+    assert by_country.values[:, 1] == pytest.approx([one.mean("ndcg") for one in alone.results])
+    assert [one.metric for one in breakdowns(found, "item:Department")] == ["recall"]

@@ -19,6 +19,8 @@ from cfviz.report import reproduce, tables, twins
 from cfviz.report.page import html_report
 from tests.evaluation.helpers import numbers
 
+NO_TWIN = {"random", "popular", "trending", "mean"}
+
 
 def edited_club():
     ratings = edits.sample_users(cfviz.load_example("film-club"), 80, 0)
@@ -59,7 +61,7 @@ def test_the_downloaded_code_gives_the_same_numbers(
     capsys.readouterr()
     runpy.run_path("without_cfviz.py")
     lines = [line.split() for line in capsys.readouterr().out.splitlines()]
-    assert {spec for spec, _, _ in lines} == set(expected.index) - {"random", "popular", "mean"}
+    assert {spec for spec, _, _ in lines} == set(expected.index) - NO_TWIN
     for spec, metric, value in lines:
         assert float(value) == pytest.approx(expected.loc[spec, metric], abs=1e-6)
 
