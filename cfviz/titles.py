@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from itertools import takewhile
 
 
-def told_apart(names: Iterable[str], within: int) -> list[str]:
+def distinct_starts(names: Iterable[str], within: int) -> list[str]:
     """The names, less the middle of any whose first `within` letters would be another's.
 
-    >>> told_apart(["Star Wars: Episode IV - A New Hope", "Star Wars: Episode V", "Heat"], 16)
+    >>> distinct_starts(["Star Wars: Episode IV - A New Hope", "Star Wars: Episode V", "Heat"], 16)
     ['Star Wars…IV - A New Hope', 'Star Wars…V', 'Heat']
     """
     names, alike, forms = list(names), defaultdict(list), dict[str, str]()
@@ -21,7 +21,7 @@ def told_apart(names: Iterable[str], within: int) -> list[str]:
         if len(shared) - start >= left:  # the word in which they part is too long to keep
             start = len(shared) - min(left // 2, 3)
         tails = [name[start:] for name in group]
-        tails = told_apart(tails, left) if left > 3 else tails
+        tails = distinct_starts(tails, left) if left > 3 else tails
         forms |= {name: f"{head}…{tail}" for name, tail in zip(group, tails, strict=True)}
     return [forms.get(name, name) for name in names]
 
@@ -33,7 +33,7 @@ def shortened(names: Iterable[str], limit: int) -> list[str]:
     ['The…II', 'The…III', 'Once Upon a T…']
     """
     names, forms, taken = list(names), dict[str, str](), set[str]()
-    for name, apart in zip(names, told_apart(names, limit - 1), strict=True):
+    for name, apart in zip(names, distinct_starts(names, limit - 1), strict=True):
         if name not in forms:
             form = _cut(name if len(name) <= limit else apart, limit)
             number = 1

@@ -1,6 +1,6 @@
 """Items and users as points in latent space."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import plotly.graph_objects as go
@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 from cfviz.charts import theme
 from cfviz.factorization.latent import NO_GENRE, LatentMap
 from cfviz.ratings import Ratings
+from cfviz.titles import shortened
 
 _MOST_NAMES = 16
 _NAME_SIZE = np.array([0.24, 0.075])  # the room that a name needs, as shares of the map
@@ -44,7 +45,7 @@ def map_chart(
         traces += [trace] if len(among) else []
 
     named = [chosen, *(near if few else []), *range(len(points))]
-    spots, words = points[named], [_short(name) for name in names[named]]
+    spots, words = points[named], _short(names[named])
     words[0] = f"<b>{words[0]}</b>"
     if with_users:
         people = ratings.names("user")[space.users]
@@ -54,7 +55,7 @@ def map_chart(
         traces.insert(0, _points(space.user_points, hovers, name="Users", marker=marker))
         if len(people) <= 30:
             spots = np.vstack([spots, space.user_points])
-            words += [f"<i>{_short(name)}</i>" for name in people]
+            words += [f"<i>{name}</i>" for name in _short(people)]
     ring = {"symbol": "circle-open", "size": 26, "color": theme.RED, "line": {"width": 3}}
     traces.append(_points([points[chosen]], marker=ring, unselected={"marker": {"opacity": 1}}))
 
@@ -71,8 +72,8 @@ def map_chart(
     )
 
 
-def _short(name: str) -> str:
-    return theme.plain(name, 22)
+def _short(names: Iterable[str]) -> list[str]:
+    return [theme.plain(name) for name in shortened(names, 22)]
 
 
 def _points(points: Sequence | np.ndarray, hovers: Sequence[str] = (), **style: object) -> dict:

@@ -8,6 +8,7 @@ import numpy as np
 
 from cfviz.charts import svg, theme
 from cfviz.numbers import fixed
+from cfviz.titles import shortened
 
 GAP = 0.6  # between two panels, in cells
 _LETTER = 7.6  # the width of an average one
@@ -81,8 +82,8 @@ class Grid:
 
     def __init__(self, panels: Sequence[Panel], height: int, share: float = 1) -> None:
         self._panels, first = panels, panels[0]
-        self._rows = [_short(name, _ROW_LETTERS) for name in first.rows]
-        self._columns = [_short(name, _COLUMN_LETTERS) for name in first.columns]
+        self._rows = shortened(first.rows, _ROW_LETTERS)
+        self._columns = shortened(first.columns, _COLUMN_LETTERS)
         self._left = 12 + _LETTER * max(map(len, self._rows))
         across = max(panel.right for panel in panels) - GAP
         self._width = (svg.WIDTH * share - self._left - 3) / across
@@ -150,7 +151,3 @@ class Grid:
             cells.append(svg.tag("g", hover + box + value, **action))
         letters = int(np.clip(min(self._width / 2.4, self._height / 1.3), 10, 19))
         return svg.tag("g", "".join(cells), font_size=letters, data_panel=panel.symbol)
-
-
-def _short(name: str, limit: int) -> str:
-    return name if len(name) <= limit else name[: limit - 1].rstrip() + "…"

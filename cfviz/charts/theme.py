@@ -7,6 +7,8 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+from cfviz.titles import shortened
+
 FONT_SIZE = 15
 
 # After Okabe and Ito, with their yellow and black swapped for colors that show on both themes.
@@ -42,7 +44,7 @@ def plain(text: object, limit: int = 200) -> str:
 
 def named_axis(names: Iterable[object], limit: int = 24, **style: Any) -> dict[str, Any]:
     """An axis with a name at 0, 1, 2 and so on. As categories, equal names would be merged."""
-    ticks = [plain(name, limit) for name in names]
+    ticks = [plain(name) for name in shortened(map(str, names), limit)]
     places = {"tickmode": "array", "tickvals": list(range(len(ticks))), "ticktext": ticks}
     return {**places, "showgrid": False, "zeroline": False, **style}
 

@@ -3,10 +3,12 @@
 from typing import Any, cast
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
 from cfviz.errors import CfvizError
 from cfviz.ratings import Axis, Ratings
+from cfviz.titles import distinct_starts
 from cfviz.ui import link
 from cfviz.ui.text import md
 from cfviz.views.base import DataView
@@ -14,6 +16,7 @@ from cfviz.views.parameters import Label
 
 MOST_LISTED = 10_000  # past this a list is slow to send; the others are found by typing
 _MOST_IN_VIEW = 2_000  # a longer list slows every click in the browser, so it waits in a popover
+_SURE_LETTERS, _MOST_ALIKE = 17, 50
 
 
 def choose(label: str, parameter: Label, in_popover: bool = False, **style: Any) -> int:
@@ -37,9 +40,17 @@ def choose(label: str, parameter: Label, in_popover: bool = False, **style: Any)
         if style.get("label_visibility") != "collapsed":
             st.markdown(f":small[{label}]")
         # A new choice makes a new popover, which starts closed.
-        with st.popover(md(names[chosen]), width="stretch", wrap=False, key=f"{name}-{chosen}"):
+        with st.popover(
+            md(_start_of(names, chosen)), width="stretch", wrap=False, key=f"{name}-{chosen}"
+        ):
             st.selectbox(label, listed, accept_new_options=partial, width=420, **arguments)
     return chosen
+
+
+def _start_of(names: pd.Index, chosen: int) -> str:
+    """The name, in a form that a narrow button tells apart from those that begin alike."""
+    alike = names[names.str.startswith(names[chosen][:_SURE_LETTERS])].tolist()[:_MOST_ALIKE]
+    return distinct_starts([names[chosen], *alike], _SURE_LETTERS)[0]
 
 
 def listed_names(ratings: Ratings, axis: Axis, including: list[int]) -> list[str]:

@@ -6,6 +6,7 @@ import streamlit as st
 
 from cfviz.io.export import long_frame
 from cfviz.ratings import Ratings
+from cfviz.titles import shortened
 from cfviz.ui import data, link
 from cfviz.ui.data_page import toolbar, upload
 from cfviz.ui.text import md
@@ -43,5 +44,5 @@ def show(ratings: Ratings) -> None:
 
 
 def _sample(names: pd.Index) -> str:
-    shown = [name if len(name) <= 30 else f"{name[:29]}…" for name in names[:_SAMPLE]]
+    shown = shortened(names[:_SAMPLE], 30)
     return md(" · ".join(shown) + " · …" * (len(names) > _SAMPLE))
