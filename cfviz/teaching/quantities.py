@@ -106,6 +106,16 @@ def _of_neighbor(column: str) -> Quantity:
     return read
 
 
+def _of_other_item(column: str) -> Quantity:
+    def read(about: Subject) -> float:
+        view = about.view(WalkthroughView, model=about.spec)
+        if view.model.model.walkthrough != "slopes" or not view.case.rows:
+            raise CfvizError("It needs Slope One, and a user who has rated another item.")
+        return view.case.candidate(view.display.neighbor)._asdict()[column]
+
+    return read
+
+
 def _training(about: Subject) -> Run:
     return about.view(FactorsView, model=about.spec).run()
 
@@ -154,6 +164,8 @@ QUANTITIES: dict[str, Quantity] = {
     "neighbor_similarity": _of_neighbor("similarity"),
     "neighbor_deviation": _of_neighbor("deviation"),
     "neighbor_weight": lambda about: Share(_of_neighbor("weight")(about)),
+    "difference": _of_other_item("difference"),
+    "raters": _of_other_item("count"),
     "training_error": lambda about: _training(about).training[-1],
     "held_out_error": lambda about: _training(about).held_out[-1],
     "score": _score,
