@@ -2,6 +2,7 @@
 // Every step is on the page already, so turning to one needs no server, which is told afterwards.
 const memory = (window.cfvizSheet ??= {})
 const PAUSE = 300 // milliseconds without a turn, after which the link catches up
+const SIZES = [1, 0.94, 0.88, 0.82, 0.76, 0.7]
 const all = (selector) => [...document.querySelectorAll(selector)]
 
 export default function (component) {
@@ -21,6 +22,18 @@ export default function (component) {
     for (const one of all(".stepper [data-step]")) one.ariaCurrent = one.dataset.step === open ? "step" : null
     for (const one of all(".stepper [data-turn]")) one.ariaDisabled = String(!beside(+one.dataset.turn))
   }
+  const fit = () => {
+    const main = document.querySelector("[data-testid=stMain]")
+    const low = () => Math.max(...all("[data-testid=stMain] :is(.sheet, [data-testid=stSlider])").map((one) => one.getBoundingClientRect().bottom))
+    for (const size of data.fitted && innerWidth > 640 && openStep() !== "all" ? SIZES : [1]) {
+      main.style.setProperty("--fit", size)
+      if (!data.fitted || low() + main.scrollTop <= innerHeight - 4) break
+    }
+  }
+  const refit = () => {
+    cancelAnimationFrame(memory.frame)
+    memory.frame = requestAnimationFrame(fit)
+  }
   const tell = () => {
     clearTimeout(memory.timer)
     if (memory.step) report("step", memory.step)
@@ -30,6 +43,7 @@ export default function (component) {
     if (!step) return
     memory.step = step
     drawSteps()
+    refit()
     clearTimeout(memory.timer)
     memory.timer = setTimeout(tell, PAUSE)
   }
@@ -83,9 +97,11 @@ export default function (component) {
     for (const one of ref ? all(`.sheet [data-ref="${ref}"]`) : []) one.classList.add("lit")
   }, options)
 
-  const redraws = new MutationObserver(() => (drawSteps(), handOn()))
+  const redraws = new MutationObserver(() => (drawSteps(), handOn(), refit()))
   redraws.observe(document.querySelector("[data-testid=stMain]"), { childList: true, subtree: true })
   listeners.signal.addEventListener("abort", () => redraws.disconnect())
+  addEventListener("resize", refit, options)
   drawSteps()
+  refit()
   return () => listeners.abort()
 }

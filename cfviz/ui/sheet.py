@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import streamlit as st
 
-from cfviz.ui import link, outbox
+from cfviz.ui import layout, link, outbox
 from cfviz.views.base import Change, DataView
 from cfviz.walkthrough import markup
 
@@ -43,7 +43,8 @@ def style() -> None:
 def listen(view: V, act: Callable[[V, Action], Iterable[Change]], step: str = "") -> None:
     """In place of `style`, on a page whose sheets have buttons. `step` is the one to show."""
     style()
-    data = {"about": view.ratings.digest, "step": step, "presenting": link.frame().present}
+    shown = {"presenting": layout.presenting(), "fitted": layout.presenting() or layout.embedded()}
+    data = {"about": view.ratings.digest, "step": step, **shown}
     outbox.mount(f"listener-{view.page}", handler(view, act), data, _SCRIPT)
 
 

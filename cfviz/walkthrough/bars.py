@@ -252,7 +252,8 @@ def measures(ratings: Ratings, pairs: Mapping[str, tuple[float, float]], chosen:
 
 def nearest(ranked: pd.DataFrame, ratings: Ratings, axis: Axis, chosen: int, limit: int) -> Markup:
     """The head of one's ranked neighbors. A click on a name opens that pair."""
-    head, apart = named(ranked.head(limit).reset_index(), ratings, axis), "distance" in ranked
+    head = named(ranked.head(limit).reset_index(), ratings, axis, within=17)
+    apart = "distance" in ranked
     track, rows = Track.over([0, 1, *head["similarity"]]), []
     for one in head.itertuples(index=False):
         name = m.button(
@@ -266,4 +267,4 @@ def nearest(ranked: pd.DataFrame, ratings: Ratings, axis: Axis, chosen: int, lim
         rows.append(m.row(name, numbers, drawn, kind="focus" if one.index == chosen else None))
     if len(ranked) > limit:
         rows.append(m.row(more(len(ranked) - limit, limit), kind="folded"))
-    return m.table("list", ["", "overlap", *["distance"] * apart, "similarity", ""], rows)
+    return m.table("list nearest", ["", "overlap", *["distance"] * apart, "similarity", ""], rows)

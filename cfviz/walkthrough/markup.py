@@ -4,6 +4,7 @@ Formulas are HTML too, so that they wrap, print with no script or font to fetch,
 colors with the cells of a table.
 """
 
+import html
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -21,8 +22,12 @@ Role = Literal["one", "other", "center", "similarity", "answer"]
 _ATTRIBUTES = {"kind": "class", "act": "data-act", "ref": "data-ref", "label": "aria-label"}
 
 
+def _joined(parts: Iterable[object]) -> str:
+    return "".join([part if type(part) is Markup else html.escape(str(part)) for part in parts])
+
+
 def join(*parts: object) -> Markup:
-    return Markup("".join(map(escape, parts)))
+    return Markup(_joined(parts))
 
 
 def tag(name: str, *children: object, **attributes: object) -> Markup:
@@ -32,12 +37,12 @@ def tag(name: str, *children: object, **attributes: object) -> Markup:
     <td class="one">&lt;b&gt;</td>
     """
     written = "".join(
-        f' {_ATTRIBUTES.get(key, key)}="{escape(value)}"'
+        f' {_ATTRIBUTES.get(key, key)}="{html.escape(str(value))}"'
         for key, value in attributes.items()
         if value is not None
     )
     end = "" if name == "input" else f"</{name}>"
-    return Markup(f"<{name}{written}>{join(*children)}{end}")
+    return Markup(f"<{name}{written}>{_joined(children)}{end}")
 
 
 def say(template: str, /, *values: object, **named: object) -> Markup:

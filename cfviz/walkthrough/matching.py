@@ -92,13 +92,13 @@ def search(ratings: Ratings, case: Case, printed: Printed) -> Search:
     if len(ratings) > MOST_RATINGS:
         raise CfvizError(f"The search takes up to {MOST_RATINGS:,} ratings. Type in the book’s.")
     tried = list(_answers(ratings, case))
-    nearly = not any(printed.fits(answer) for _, answer in tried)
-    fitting = [one for one, answer in tried if printed.fits(answer, nearly)]
-    books = [
-        Match(spec, key)
+    by_book = [
+        (Match(spec, key), Case.of(ratings, spec, *case.labels).answer)
         for key, spec in _books(ratings, case)
-        if printed.fits(Case.of(ratings, spec, *case.labels).answer, nearly)
     ]
+    nearly = not any(printed.fits(answer) for _, answer in (*tried, *by_book, (None, case.answer)))
+    fitting = [one for one, answer in tried if printed.fits(answer, nearly)]
+    books = [match for match, answer in by_book if printed.fits(answer, nearly)]
     already = printed.fits(case.answer, nearly)
     others = [] if already else _fewest_changes(case, fitting)
     named = [convention(match.spec, case) for match in books]

@@ -13,7 +13,7 @@ from markupsafe import Markup
 
 from cfviz.numbers import Figures
 from cfviz.ratings import Axis, Ratings, other_axis
-from cfviz.titles import told_apart
+from cfviz.titles import distinct_starts
 from cfviz.walkthrough import markup as m
 from cfviz.walkthrough.case import Case
 from cfviz.walkthrough.wording import SURE_LETTERS, cell_ref, readable
@@ -108,7 +108,7 @@ class Matrix:
     @cached_property
     def _short_names(self) -> dict[str, str]:
         names = self._names.values()
-        return dict(zip(names, told_apart(names, SURE_LETTERS), strict=True))
+        return dict(zip(names, distinct_starts(names, SURE_LETTERS), strict=True))
 
     def _name(self, axis: Axis, index: int) -> Markup:
         name = self._names[axis, index]
@@ -140,7 +140,7 @@ class Matrix:
 def window_on(case: Case, focus: int | None = None) -> Window:
     """The whole matrix if it is small, or else the nearest candidates and what they share most."""
     ratings, axis, across = case.train, case.axis, other_axis(case.axis)
-    nearest = case.candidates["index"].head(ONES[axis] - 1).tolist()
+    nearest = [one.index for one in case.rows[: ONES[axis] - 1]]
     if candidate := case.candidate(focus):
         focus = candidate.index
         nearest[-1] = nearest[-1] if focus in nearest else focus

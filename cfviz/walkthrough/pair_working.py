@@ -9,7 +9,7 @@ from cfviz.numbers import Figures, factor, ratio, trimmed
 from cfviz.similarity import kernels
 from cfviz.similarity.measures import distance_of
 from cfviz.similarity.pair import Pair, Side
-from cfviz.titles import shortened, told_apart
+from cfviz.titles import distinct_starts, shortened
 from cfviz.walkthrough import bars
 from cfviz.walkthrough import markup as m
 from cfviz.walkthrough.wording import SURE_LETTERS, Wording, cell_ref, readable, spoken
@@ -235,7 +235,9 @@ def table(pair: Pair, limit: int, narrow: bool = False) -> Markup:
     sides: tuple[tuple[Side, m.Role], ...] = (pair.a, "one"), (pair.b, "other")
     rows = []
     shown = readable(pair.ratings, across, pair.shared[:count])
-    for place, (name, short) in enumerate(zip(shown, told_apart(shown, SURE_LETTERS), strict=True)):
+    for place, (name, short) in enumerate(
+        zip(shown, distinct_starts(shown, SURE_LETTERS), strict=True)
+    ):
         entries = (_cell(pair, side, role, place, narrow) for side, role in sides)
         cells = [*entries, *(figures(column[place]) for column in parts)]
         rows.append(m.row(m.tag("span", short, kind="name", title=name), m.cells(*cells)))
@@ -253,7 +255,7 @@ def table(pair: Pair, limit: int, narrow: bool = False) -> Markup:
         add_line("Sum", totals, "total")
     a, b = (
         m.tag("span", m.symbol(letter), ": ", name, kind="name")
-        for letter, name in zip("xy", told_apart(both_names(pair), 9), strict=True)
+        for letter, name in zip("xy", distinct_starts(both_names(pair), 9), strict=True)
     )
     written = np.concatenate([pair.a.compared[:count], pair.b.compared[:count]])
     exact = np.allclose(written, written.round(Figures.of(pair.ratings).places), 0, 1e-12)

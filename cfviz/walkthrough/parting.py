@@ -44,8 +44,10 @@ def parting(present: Case, other: Case) -> tuple[str, str]:
             theirs = other.candidates.set_index("name")[column].reindex(ours.index)
             apart = np.flatnonzero(~np.isclose(ours, theirs, equal_nan=True))
             if len(apart):
-                now, then = (ratio(s.iloc[apart[0]]).replace("–", "none") for s in (ours, theirs))
-                return step, f"{ours.index[apart[0]]} gets {then}, not {now}."
+                now, then = (
+                    ratio(s.iloc[apart[0]]).replace("–", "undefined") for s in (ours, theirs)
+                )
+                return step, f"That of {ours.index[apart[0]]} is {then}, not {now}."
         if set(present.neighbors["index"]) != set(other.neighbors["index"]):
             return "selection", f"It uses {_neighbors(other)}, not {_neighbors(present)}."
     if not math.isclose(other.explanation.score, present.explanation.score, abs_tol=1e-9):
@@ -77,8 +79,12 @@ def _verdict(found: Search, printed: Printed) -> Markup:
         return said + m.say(template + "Try more decimals, or another cell.", share, number)
     if found.already:
         return said
-    if book := found.matches[0].book:
-        return m.say("<b>{}</b> gives {}.", CONVENTIONS[book].name, number)
+    books = list(dict.fromkeys(CONVENTIONS[one.book].name for one in found.matches if one.book))
+    if len(books) == 1:
+        return m.say("<b>{}</b> gives {}.", books[0], number)
+    if books:
+        template = "{} books give {}. Another decimal, or another cell, may tell them apart."
+        return m.say(template, len(books), number)
     return m.say("No listed book gives {}, but {} conventions that were tried do.", number, share)
 
 
@@ -136,7 +142,11 @@ def of_pair(values: Mapping[str, tuple[float, float]], chosen: str, printed: Pri
         )
         for name, form in matches
     )
-    lead = "No measure gives {} exactly. Off by one in the last place:" if nearly else "{} is:"
+    lead = (
+        "No measure gives {} exactly. Off by one in the last place:"
+        if nearly
+        else "Your book’s {} may be:"
+    )
     return m.tag("p", m.say(lead, number)) + m.tag("ul", *lines, kind="note")
 
 
@@ -166,7 +176,7 @@ def _measures_part(present: Measure, other: Measure) -> str:
         return "That is the present measure."
     if _subtracted(other) != _subtracted(present):
         then, now = _subtracted(other), _subtracted(present)
-        return f"It parts at the first step: it subtracts {then}, and this one {now}."
+        return f"It parts at the first step: it subtracts {then} instead of {now}."
     if {other.formula, present.formula} == {kernels.COSINE, kernels.WHOLE_COSINE}:
         over = "whole vectors" if other.formula == kernels.WHOLE_COSINE else "shared entries alone"
         return f"It parts at the denominator, where it takes the lengths of the {over}."

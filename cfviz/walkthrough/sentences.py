@@ -7,7 +7,7 @@ from cfviz.numbers import trimmed
 from cfviz.titles import shortened
 from cfviz.walkthrough import markup as m
 from cfviz.walkthrough.case import Case, NeighborCase, answer_of
-from cfviz.words import counted
+from cfviz.words import counted, listed
 
 _UNUSUAL = {
     "method": "plain means",
@@ -122,9 +122,8 @@ def other_neighborhood(case: NeighborCase) -> Markup:
     if other.neighbors["index"].tolist() == case.neighbors["index"].tolist():
         return m.note(switch, " would change nothing here.")
     names = other.neighbors["name"].tolist()
-    who = (
-        ", ".join(shortened(names, 24)) if 0 < len(names) <= 3 else counted(len(names), "neighbor")
-    )
+    who = listed(shortened(names, 24)) if 0 < len(names) <= 3 else counted(len(names), "neighbor")
+    who = who if names else "no neighbor"
     template = "{} would use {}, and say <b>{}</b> instead of {}."
     return m.note(m.say(template, switch, who, other.written, case.written))
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from cfviz.models import candidates
 from cfviz.ratings import Axis, Ratings, other_axis
-from cfviz.titles import told_apart
+from cfviz.titles import distinct_starts
 from cfviz.walkthrough.markup import symbol
 
 SURE_LETTERS = 13  # of a name, that show in the narrowest column
@@ -69,9 +69,12 @@ def readable(ratings: Ratings, axis: Axis, indices: ArrayLike) -> list[str]:
     >>> readable(ratings, "user", [0]), readable(ratings, "item", [0])
     (['User 405'], ['1917'])
     """
-    indices, labels = np.asarray(indices, int), ratings.labels(axis)
-    names, sample = ratings.names(axis)[indices].tolist(), labels[:_SAMPLED].tolist()
-    if 2 * sum(label.isdecimal() for label in sample) <= len(sample):
+    indices = np.asarray(indices, int)
+    names = ratings.names(axis)[indices].tolist()
+    if not any(map(str.isdecimal, names)):
+        return names
+    sample = ratings.labels(axis)[:_SAMPLED].tolist()
+    if 2 * sum(map(str.isdecimal, sample)) <= len(sample):
         return names
     titles = ratings.titles if axis == "item" else None
     return [
@@ -84,10 +87,12 @@ def spoken(ratings: Ratings, axis: Axis, index: int) -> str:
     return readable(ratings, axis, [index])[0]
 
 
-def named(table: pd.DataFrame, ratings: Ratings, axis: Axis) -> pd.DataFrame:
+def named(
+    table: pd.DataFrame, ratings: Ratings, axis: Axis, within: int = SURE_LETTERS
+) -> pd.DataFrame:
     """With a `name` for each `index`, and a `short` one that stays distinct when it is cut off."""
     names = readable(ratings, axis, table["index"])
-    return table.assign(name=names, short=told_apart(names, SURE_LETTERS))
+    return table.assign(name=names, short=distinct_starts(names, within))
 
 
 def cell_ref(axis: Axis, one: int, across: int) -> str:

@@ -1,9 +1,11 @@
+import re
 from urllib.parse import quote_plus
 
 from playwright.sync_api import expect
 
 from cfviz.io.simulate import long_tailed
 from cfviz.storage.store import Store
+from cfviz.walkthrough import Case, opening, solution
 from tests.browser.test_shell import relay
 from tests.support import settle
 
@@ -36,17 +38,19 @@ def test_steps_turn_without_the_server_and_the_link_catches_up(visit):
     page.get_by_text("Items", exact=True).click()
     expect(page.locator(".status")).to_contain_text("Item-based · Pearson · k = 3")
     page.keyboard.press("ArrowLeft")
-    expect(sentence(page)).to_contain_text("room for k = 3 neighbors of Item1")
+    expect(sentence(page)).to_contain_text("to Item1, and the best k = 3 of 4")
     page.get_by_text("Present", exact=True).click()
     expect(page.get_by_role("button", name="Settings")).to_be_visible()
     page.keyboard.press("PageDown")
     expect(sentence(page)).to_contain_text("From Item1’s mean")
+    page.get_by_role("button", name="3 Similarity").click()
+    expect(page.locator("section:visible")).to_be_in_viewport(ratio=1)
 
 
 def test_a_clicked_cell_is_walked_to_the_textbook_answer(visit):
     page = visit("walkthrough?data=harsh-rater")
     expect(answer(page)).to_have_text("3.35")
-    page.get_by_title("Predict Item6 for User3").click()
+    page.get_by_title("Predict Item6 for User3").first.click()
     for said in (
         "How would User3 rate Item6? The 4 other users",
         "mean: 2 for User3",
@@ -101,3 +105,13 @@ def test_an_item_is_found_by_typing_among_thousands(visit, server):
     page.get_by_role("option", name=wanted, exact=True).click()
     page.wait_for_url(f"**item={quote_plus(wanted)}*")
     expect(page.get_by_test_id("stPopoverBody")).to_have_count(0)
+
+
+def test_a_solution_of_a_class_sized_matrix_prints_on_two_pages(browser):
+    ratings = long_tailed(25, 100, 1700)
+    with browser.new_context() as context:
+        page = context.new_page()
+        for spec in ("user-knn", "item-knn:similarity=adjusted-cosine-full", "slope-one"):
+            page.set_content(solution(Case.of(ratings, spec, *opening(ratings)[1:]), "A class"))
+            printed = page.pdf(margin=dict.fromkeys(("top", "bottom", "left", "right"), "1cm"))
+            assert len(re.findall(rb"/Type /Page\b", printed)) in (1, 2), spec

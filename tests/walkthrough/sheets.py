@@ -45,6 +45,22 @@ def worked_out(html):
         yield [eval(side.strip(), {"sqrt": math.sqrt}) for side in numeric]
 
 
+def assert_holds_on_a_calculator(html):
+    """A number after = is what the side before it rounds to, if that is all in numbers."""
+    for equation in tree(html).iterfind(".//div[@class='equation']"):
+        line = "".join(text(row[-2]) + _python(row[-1]) for row in equation)
+        _, *parts = re.split("([=≈])", line)
+        for before, sign, after in zip(parts[1::2], parts[2::2], parts[3::2], strict=False):
+            result = re.fullmatch(r"[+-]?\d+\.?(\d*)", after.strip())
+            if (
+                sign == "="
+                and result
+                and not re.search(r"[^\W\d]|[⋯?{]", _without_functions(before))
+            ):
+                worked = eval(before.strip(), {"sqrt": math.sqrt})
+                assert abs(worked - float(after)) <= 0.5001 * 10 ** -max(len(result[1]), 3), line
+
+
 def _without_functions(side):
     return re.sub("sqrt|min|max|abs", "", side)
 

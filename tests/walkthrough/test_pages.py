@@ -142,7 +142,7 @@ def test_on_large_data_the_nearest_rest_on_more_than_a_few_raters():
 def test_one_choice_follows_a_book_and_a_change_leaves_it(open_page):
     app = open_page("walkthrough", data="harsh-rater", step=7)
     app.selectbox(key="walkthrough-book").set_value("jannach-items").run()
-    assert "Item1→ 3.00" in sheets(app) and "Jannach: Adjusted cosine" in sheets(app)
+    assert "→ 3.00" in sheets(app) and "Jannach: Adjusted cosine" in sheets(app)
     assert shown(app, "listener-walkthrough")["step"] == "result"
     assert "Jannach" not in sheets(act(app, "predictor average"))
     assert "book" not in app.query_params

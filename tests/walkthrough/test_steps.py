@@ -14,11 +14,33 @@ from cfviz.models import fit
 from cfviz.models.knn import PREDICTORS
 from cfviz.scale import Scale
 from cfviz.similarity import MEASURES
-from cfviz.walkthrough import Case, Display, bars, filled, opening, solution, step, steps_of
-from tests.walkthrough.sheets import AWKWARD, lines, matrix, number, text, tree, worked_out
+from cfviz.walkthrough import (
+    Case,
+    Display,
+    NeighborCase,
+    bars,
+    filled,
+    latex,
+    opening,
+    solution,
+    step,
+    steps_of,
+    working,
+)
+from tests.walkthrough.sheets import (
+    AWKWARD,
+    assert_holds_on_a_calculator,
+    lines,
+    matrix,
+    number,
+    text,
+    tree,
+    worked_out,
+)
 
 NAN = np.nan
 ANSWERS = json.loads((Path(__file__).parents[1] / "answers.json").read_text())
+COURSES = json.loads((Path(__file__).parents[1] / "courses.json").read_text())
 TEXTBOOK = "user-knn:k=2,similarity=pearson,beta=0"
 
 
@@ -162,10 +184,14 @@ def cases(draw):
     choices = {
         "k": [1, 3], "similarity": [*MEASURES], "predictor": [*PREDICTORS],
         "beta": [0, 2.5], "negatives": [False, True], "min_overlap": [1, 2],
+        "neighborhood": ["raters", "overall"], "own_neighbor": [False, True],
+        "hide": [False, True], "clip": [False, True],
     }  # fmt: skip
     chosen = ",".join(f"{name}={draw(st.sampled_from(one))}" for name, one in choices.items())
     user, item = (draw(st.sampled_from(ratings.labels(a).tolist())) for a in ("user", "item"))
-    return Case.of(ratings, f"{draw(st.sampled_from(['user', 'item']))}-knn:{chosen}", user, item)
+    others = [] if low is None else ["bias", "bias:method=means,hide=false", "slope-one"]
+    spec = draw(st.sampled_from([f"user-knn:{chosen}", f"item-knn:{chosen}"] * 3 + others))
+    return Case.of(ratings, spec, user, item)
 
 
 @given(cases())
@@ -173,8 +199,11 @@ def test_any_small_matrix_on_any_scale_is_worked_to_the_end(case):
     for worked in every_step(case, Display(revealed=True)):
         assert not re.search(r"\b(nan|inf|None)\b", worked.html())
         assert text(worked.sentence).endswith(".")
-    assert_waterfall_adds_up(case, bars.FOLDED)
-    assert np.isfinite(case.by_k()[1]).all()
+        assert_holds_on_a_calculator(worked.formula)
+    assert "(U+" not in latex.of(working.prediction(case))
+    if isinstance(case, NeighborCase):
+        assert_waterfall_adds_up(case, bars.FOLDED)
+        assert np.isfinite(case.by_k()[1]).all()
 
 
 def test_adjusted_cosine_shows_the_user_means_that_it_centers_on():
@@ -197,3 +226,35 @@ def test_the_first_step_warns_when_every_value_is_the_same():
     assert case.answer == pytest.approx(1)
     assert "every answer here is 1" in step(case, "question").sentence
     assert "every answer" not in step(harsh(), "question").sentence
+
+
+@pytest.mark.parametrize("course", COURSES, ids=lambda one: one["source"])
+def test_the_written_formulas_reach_each_courses_answer(course):
+    ratings = load_example(course["file"].removesuffix(".csv"))
+    case = Case.of(ratings, course["model"], course["user"], course["item"])
+    *_, sides = worked_out(step(case, steps_of(case)[-2]).formula)
+    assert len(sides) >= 2
+    assert sides == pytest.approx([course["unclipped"]] * len(sides), abs=0.003)
+
+
+def test_a_line_that_rounding_has_spoiled_is_written_as_approximate():
+    ratings = matrix([[3.0, 3.1, 3.12, NAN], [1, 2.9, NAN, 1.7]], scale=Scale(1, 5))
+    formulas = [s.formula for s in every_step(Case.of(ratings, "user-knn", "U0", "I3"))]
+    assert "≈" in "".join(formulas)
+    for formula in formulas:
+        assert_holds_on_a_calculator(formula)
+
+
+def test_selection_says_what_choosing_the_nearest_first_would_change():
+    spec = "user-knn:k=2,similarity=cosine-full,predictor=weighted"
+    case = Case.of(load_example("five-friends"), spec, "Bob", "Item2")
+    assert "would use Alice, and say 3.00 instead of 2.44" in text(step(case, "selection").formula)
+    first = step(case.other_neighborhood, "selection")
+    assert "chosen first, and 1 of them has a rating" in text(first.sentence)
+    assert "no rating to give: David" in text(first.formula)
+
+
+def test_a_course_that_hides_nothing_lists_rated_items_too():
+    ratings = load_example("harsh-rater")
+    assert "(rated)" in filled.best_for(fit("user-knn:k=2,hide=false", ratings), 2)
+    assert text(filled.best_for(fit("user-knn:k=2", ratings), 2)).endswith("Item1 3.346, Item6 1.")

@@ -34,7 +34,7 @@ def pair_panel(view: View) -> None:
 
 def _arithmetic(pair: Pair, lines: int) -> None:
     parts = [pair_working.formula(pair)]
-    if pair.beta and not math.isnan(pair.raw):
+    if pair.overlap < pair.beta and not math.isnan(pair.raw):
         parts.append(pair_working.discount(Wording.of(pair.ratings, pair.axis), pair))
     sheet.show(*parts, pair_working.table(pair, lines, len(pair.ratings) > _FEW_RATINGS))
 

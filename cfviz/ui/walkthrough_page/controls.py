@@ -108,25 +108,25 @@ def status(view: View) -> None:
     answer = m.term("answer", "?") if being_asked else headline(case)
     if what_ifs:
         answer += f" (was {view.case_as_given.written})"
-    cell = m.tag("span", f"{case.name('user')} · {case.name('item')}", kind="name")
-    settings = m.tag("span", settings_in_force(case), kind="settings")
+    book = CONVENTIONS[view.followed] if view.followed and not link.frame().lesson else None
+    about = m.join(m.tag("b", book.source), ": ", book.about) if book else settings_in_force(case)
+    line = [m.tag("span", about, kind="settings book" if book else "settings")]
+    if not book or layout.presenting():
+        line.append(m.tag("span", f"{case.name('user')} · {case.name('item')}", kind="name"))
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="status-row"):
         if not layout.presenting():
-            with layout.extra("book", width=285):
+            with layout.extra("book", width=270):
                 _book_box(view, "stretch")
-        sheet.show(m.tag("div", settings, cell, m.whole("→ ", answer), kind="status"), way_back)
-    if view.followed and not link.frame().lesson:
-        _about_book(view, view.followed)
+            _example_link(view)
+        sheet.show(m.tag("div", *line, m.whole("→ ", answer), kind="status"), way_back)
 
 
-def _about_book(view: View, key: str) -> None:
-    book = CONVENTIONS[key]
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="about-book"):
-        sheet.show(m.note(m.tag("b", book.source), ": ", book.about))
-        if view.cell != book.cell or view.ratings.digest != load_example(book.example).digest:
-            example = Link.to(View.page, book=key, user=book.cell[0], item=book.cell[1])
-            with layout.extra("example", width="content"):
-                link.anchor(example.on(book.example), "Open its example")
+def _example_link(view: View) -> None:
+    book = CONVENTIONS.get(view.followed or "")
+    if book and (view.cell, view.ratings.digest) != (book.cell, load_example(book.example).digest):
+        example = Link.to(View.page, book=view.followed, user=book.cell[0], item=book.cell[1])
+        with layout.extra("example", width="content"):
+            link.anchor(example.on(book.example), "Its example")
 
 
 def take_away(view: View) -> None:
