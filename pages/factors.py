@@ -19,5 +19,5 @@ if not len(view.ratings):
 if view.tab != "classical":
     with row:
         choosing.show(view)
-controls.tabs(FactorsView.tab, {key: title for key, (title, _) in TABS.items()})
-TABS[view.tab][1](view)
+tab = controls.tabs(FactorsView.tab, {key: TABS[key][0] for key in view.tabs})
+TABS[tab][1](view if tab == view.tab else choosing.latest())

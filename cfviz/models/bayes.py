@@ -11,7 +11,7 @@ from cfviz.models.answers import COVERAGE, Intervals
 from cfviz.models.base import OnEpoch
 from cfviz.models.coordinates import Rows
 from cfviz.models.dislikes import endorsements
-from cfviz.models.factors import FactorModel, Units, factors_setting, typical_count
+from cfviz.models.factors import FactorModel, Units, UpdateRule, factors_setting, typical_count
 from cfviz.models.gibbs import Draw, Side
 from cfviz.models.settings import Settings, setting
 from cfviz.ratings import Axis, Ratings
@@ -34,6 +34,13 @@ class _Prior(NamedTuple):
 
     center: np.ndarray
     effects: np.ndarray  # for each item, what having rated it adds, over √(the items rated)
+    covariance: np.ndarray
+
+
+class Belief(NamedTuple):
+    """A normal distribution over a user's bias and factors."""
+
+    center: np.ndarray
     covariance: np.ndarray
 
 
@@ -65,6 +72,11 @@ class Bayes(FactorModel[BayesSettings]):
     random_start = True
     gives_intervals = True
     suits_implicit = False
+    mean_label = "Mean of all cells"  # blank ones too, so it lies below the mean rating
+
+    @property
+    def update_rule(self) -> UpdateRule:
+        return "draw"
 
     def automatic(self, ratings: Ratings) -> dict[str, Any]:
         epochs = min(max(5_000_000 // max(len(ratings), 1), 40), 120)
@@ -210,16 +222,24 @@ class Bayes(FactorModel[BayesSettings]):
         self._doubts = self._doubts | {"user": as_usual}
 
     def fit_user(self, rated: Ratings) -> tuple[float, np.ndarray]:
-        """The mean of the user's posterior, with the items fixed."""
+        row = self.beliefs(rated)[1].center
+        return float(row[0]), row[1:]
+
+    def precisions(self, items: np.ndarray) -> np.ndarray:
+        """How much a usual user's rating of each item counts: 1 over its noise."""
+        return 1 / (self._noise * self._doubts["item"].noisiness[items])
+
+    def beliefs(self, rated: Ratings) -> tuple[Belief, Belief]:
+        """About one user, before and after the values of their ratings, with the items fixed."""
         prior, features = self._prior, _with_ones(self.item_factors[rated.items])
         telling = rated.items[endorsements(rated) > 0]  # a dislike is no sign of a taste for more
         center = prior.center + prior.effects[telling].sum(axis=0) / max(len(rated), 1) ** 0.5
         known = self.mean + self.item_bias[rated.items] + features @ center
-        weighted = features.T / (self._noise * self._doubts["item"].noisiness[rated.items])
-        curvature = np.linalg.inv(prior.covariance) + weighted @ features
+        weighted = features.T * self.precisions(rated.items)
+        covariance = np.linalg.inv(np.linalg.inv(prior.covariance) + weighted @ features)
         left = self.units.to_training(rated.signal) - known
-        row = center + np.linalg.solve(curvature, weighted @ left)
-        return float(row[0]), row[1:]
+        after = Belief(center + covariance @ weighted @ left, covariance)
+        return Belief(center, prior.covariance), after
 
     def _blank_user(self) -> tuple[float, np.ndarray]:
         return float(self._prior.center[0]), self._prior.center[1:]

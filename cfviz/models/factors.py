@@ -13,7 +13,7 @@ from cfviz.models.settings import Settings, setting, write
 from cfviz.ratings import Axis, Ratings
 from cfviz.scale import Scale
 
-UpdateRule = Literal["descent", "scaling", "coordinate", "solve", "triple"]
+UpdateRule = Literal["descent", "scaling", "coordinate", "solve", "triple", "draw"]
 
 
 class Units(NamedTuple):
@@ -102,6 +102,7 @@ class FactorModel(Model[SettingsT]):
     has_topics: ClassVar[bool] = False  # no factor is negative, so each has one end only
     orders_pairs: ClassVar[bool] = False  # it learns an order, and so has no value to miss
     blank_target: ClassVar[float] = np.nan  # what it fits an unrated cell to, if anything
+    mean_label: ClassVar[str] = "Global mean"
 
     units = Units()
     mean = 0.0
@@ -162,7 +163,7 @@ class FactorModel(Model[SettingsT]):
     def _bias_terms(self, user: int, item: int) -> list[Term]:
         """The terms besides the factors'. Those that the model does not use are left out."""
         stretch, start = self.units.stretch, self.units.to_ratings(self.mean)
-        terms = [Term("Global mean", float(start), base=True)] if start or self.mean else []
+        terms = [Term(self.mean_label, float(start), base=True)] if start or self.mean else []
         sides = ("User bias", self.user_bias, user), ("Item bias", self.item_bias, item)
         return terms + [Term(name, float(stretch * b[at])) for name, b, at in sides if b.any()]
 

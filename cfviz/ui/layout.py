@@ -41,6 +41,12 @@ def extra(key: str, **style: Any) -> DeltaGenerator:
     return st.container(key=f"extra-{key}", **style)
 
 
+def footnote(text: str) -> None:
+    """Small print, in Markdown, which a projector has no room for."""
+    if not presenting():
+        st.caption(text)
+
+
 def chart(
     figure: go.Figure, key: str, alt: str, on_click: Callable[[Any], None] | None = None
 ) -> None:

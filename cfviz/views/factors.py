@@ -62,6 +62,13 @@ class FactorsView(DataView):
     )
 
     @property
+    def tabs(self) -> list[str]:
+        """Those that the model has something to show on."""
+        model = cast(FactorModel, self.model.build())
+        lacking = {"learning": not model.trains_in_epochs, "update": not model.update_rule}
+        return [tab for tab in TABS if not lacking.get(tab)]
+
+    @property
     def link(self) -> Link:
         """It spells the model out, which leaves the makings of its default nothing to say."""
         link = super().link

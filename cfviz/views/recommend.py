@@ -26,7 +26,6 @@ Lineup = dict[str, Spec]  # by the model's name, which a repeat follows with 2, 
 Rating = tuple[int, float]  # of the item with this index
 POPULAR = "popular"  # the list that a newcomer's are set against
 MOST_MODELS = 12
-NEWCOMERS_TOP = 5
 SHOWN = SpecOf(allows=lambda model: not model.holds_gil)
 
 _LISTS = {"explicit": ("user-knn", "svd", "als"), "implicit": ("item-knn", "als", "bpr")}
@@ -101,7 +100,8 @@ class RecommendView(DataView):
         if self.tab == "similar":
             return {name: linked.get(name) or Spec.parse(name) for name in self.by or self.usual_by}
         usual = _keyed(one for one in default_lineup(self.ratings) if not one.model.is_baseline)
-        return usual | linked | {POPULAR: Spec.parse(POPULAR)}
+        others = {key: spec for key, spec in usual.items() if key not in linked}
+        return linked | others | {POPULAR: Spec.parse(POPULAR)}
 
     def fitted(self, spec: Spec, report: OnEpoch | None = None) -> Model:
         return cache.fitted(spec, self.ratings, self.seed, self.seen, report=report)
@@ -120,8 +120,7 @@ class RecommendView(DataView):
         """The fitted model, which knows that person."""
         return knowing(self.fitted(spec), self.grown) if self.tab == "try" else self.fitted(spec)
 
-    def listings(self, keys: Iterable[str]) -> dict[str, Listing]:
-        n = NEWCOMERS_TOP if self.tab == "try" else self.n
+    def listings(self, keys: Iterable[str], n: int) -> dict[str, Listing]:
         return {key: self._of_person(listing, self.lineup[key], n) for key in keys}
 
     def doubt(self, spec: Spec) -> float:

@@ -1,4 +1,8 @@
+from urllib.parse import urlencode
+
 from playwright.sync_api import expect
+
+from cfviz.teaching.lessons import load_lesson
 
 
 def test_a_click_takes_that_cell_apart(visit):
@@ -15,7 +19,8 @@ def test_training_plays_in_the_browser_and_by_keyboard(visit):
     trained = cells.all_text_contents()
     page.get_by_role("button", name="Play").click()
     expect(epoch).not_to_have_text("Epoch 200")
-    page.get_by_role("slider", name="Epoch").press("Home")
+    for key in "Home", "ArrowRight":  # it may still be at the start, where Home does nothing
+        page.get_by_role("slider", name="Epoch").press(key)
     expect(page.get_by_role("button", name="Play")).to_be_visible()
     assert cells.all_text_contents() != trained
     page.get_by_role("slider", name="Epoch").press("End")
@@ -24,8 +29,26 @@ def test_training_plays_in_the_browser_and_by_keyboard(visit):
 
 def test_every_familys_update_is_typeset(visit):
     page = visit("factors?tab=update")
-    for name, word in ("SVD++", "gradient"), ("NMF", "ratio"), ("ALS", "Solve"), ("BPR", "sigmoid"):
+    words = {
+        "SVD++": "gradient",
+        "NMF": "ratio",
+        "ALS": "Solve",
+        "BPR": "sigmoid",
+        "Bayesian": "bell",
+    }
+    for name, word in words.items():
         page.get_by_role("radio", name=name, exact=True).click()
         expect(page.get_by_test_id("stMain")).to_contain_text(word)
         expect(page.locator(".katex-display")).to_have_count(2)
         expect(page.locator(".katex-error")).to_have_count(0)
+
+
+def test_a_film_stops_with_its_lesson_step(visit):
+    page = visit(f"factors?{urlencode(load_lesson('factorization').link(4).parameters, True)}")
+    page.get_by_role("button", name="Play").click()
+    page.get_by_role("button", name="Next").click()
+    expect(page.get_by_test_id("stMain")).to_contain_text("memorized noise")
+    expect(page.get_by_role("button", name="Play")).to_be_visible()
+    expect(page.locator(".player output")).to_have_text("Epoch 100")
+    words, film = (page.locator(one).bounding_box() for one in (".st-key-lesson-words", ".player"))
+    assert words["y"] + words["height"] <= film["y"]

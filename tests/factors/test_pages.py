@@ -2,6 +2,7 @@ import json
 import os
 import re
 from dataclasses import replace
+from html import unescape
 from pathlib import Path
 
 import pytest
@@ -204,3 +205,30 @@ def test_names_stay_text(open_page, saved):
         shown = words(app) + lists_html(app) + plain + json.dumps(charts)
         assert "onerror" in shown
         assert not re.search(r"(?<!\\)<img", shown)
+
+
+def test_the_interval_goes_wherever_the_prediction_does(open_page):
+    model, view = fit("bayes", FRIENDS), {"model": "bayes", "user": "Bob"}
+    between = "{:.1f} to {:.1f}".format(*model.predict("Bob", "Item2").interval)
+    assert between in words(open_page("factors", **view, item="Item2"))
+    app = open_page("recommend", **view, why="bayes:Item2")
+    assert between in lists_html(app)
+    assert between in words(app)
+    low, high = model.recommend_new({"Item1": 4}, 1)[["low", "high"]].iloc[0]
+    app = open_page("recommend", model="bayes", tab="try", rate="Item1:4")
+    assert f"{low:.1f} to {high:.1f}" in lists_html(app)
+
+
+def test_no_list_follows_a_newcomers_dislikes(open_page):
+    club, horror = load_example("film-club"), ["Psycho", "The Shining", "Alien", "It", "The Ring"]
+    genres = dict(zip(club.names("item"), club.genres, strict=True))
+
+    def horror_films(rating):
+        rated = [f"{title}:{rating}" for title in horror]
+        html = lists_html(open_page("recommend", data="film-club", tab="try", rate=rated))
+        cards = [re.findall('data-twin="(.*?)"', card) for card in html.split("<section")[1:-1]]
+        return [sum("Horror" in genres[unescape(name)] for name in card) for card in cards]
+
+    hated, loved = horror_films(1), horror_films(5)
+    assert len(hated) >= 9
+    assert max(hated) <= 1 and min(loved) >= 3

@@ -117,3 +117,16 @@ def test_a_user_with_no_pair_is_refused():
         updates.triple_choices(model, 0)
     with pytest.raises(CfvizError, match="likes no item"):
         updates.triple_choices(model, 1)
+
+
+def test_a_belief_is_the_conditional_of_the_joint_normal():
+    model = fit("bayes:factors=2", FRIENDS)
+    rated = updates.history(FRIENDS, 1)
+    before, after = model.beliefs(rated)
+    x = np.column_stack([np.ones(len(rated)), model.item_factors[rated.items]])
+    expected = model.mean + model.item_bias[rated.items] + x @ before.center
+    of_ratings = x @ before.covariance @ x.T + np.diag(1 / model.precisions(rated.items))
+    gain = before.covariance @ x.T @ np.linalg.inv(of_ratings)
+    surprise = model.units.to_training(rated.values) - expected
+    assert_allclose(after.center, before.center + gain @ surprise, atol=1e-6)
+    assert_allclose(after.covariance, before.covariance - gain @ x @ before.covariance, atol=1e-6)

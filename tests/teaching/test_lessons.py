@@ -92,6 +92,11 @@ def test_the_words_reach_the_textbook_figures(key, at, figures):
     assert all(figure in words(key, at) for figure in figures)
 
 
+def test_the_intervals_narrow_as_the_lesson_says():
+    one, eight = (number("uncertainty", at, "interval_width") for at in (3, 4))
+    assert 1 < eight < one - 0.1
+
+
 def test_what_the_lessons_claim_of_trained_models_holds():
     one, few, many, penalized = (
         number("factorization", at, "held_out_error") for at in (3, 4, 5, 6)

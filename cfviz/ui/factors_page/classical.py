@@ -6,7 +6,7 @@ from cfviz import cache
 from cfviz.charts.factorization import decomposition_chart
 from cfviz.factorization.classical import FILLS, decompose
 from cfviz.factorization.corner import FACTORS
-from cfviz.ui import clickable, controls
+from cfviz.ui import clickable, controls, layout
 from cfviz.ui.factors_page.choosing import chart_height
 from cfviz.views.factors import FactorsView
 
@@ -31,16 +31,19 @@ def show(view: FactorsView) -> None:
     corner = view.corner
     clickable.picture(decomposition_chart(whole, corner, rank, chart_height(330)), "classical")
     st.markdown(
-        "**This is not the model called SVD.** It fits the fills as hard as the ratings, and at "
-        "full rank just gives them back. The model skips the blanks, adds biases and a penalty, "
-        "and learns factors that need not be orthogonal."
+        "**This is not the model called SVD.** It fits the fills as hard as the ratings, where the "
+        "model skips the blanks."
     )
-    notes = [] if corner.whole else ["The picture is a corner, but the whole is decomposed."]
+    notes = [
+        "At full rank it just gives the fills back. The model also adds biases and a penalty, and "
+        "its factors need not be orthogonal."
+    ]
+    if not corner.whole:
+        notes.append("The picture is a corner, but the whole is decomposed.")
     if rank > FACTORS:
         notes.append(f"U and Vᵀ show their first {FACTORS} ranks.")
     if len(whole.sigma) < min(ratings.n_users, ratings.n_items):
         notes.append(f"Only the {len(whole.sigma)} largest singular values are found.")
     if ratings.implicit:
         notes.append("R holds log₂(1 + count).")
-    if notes:
-        st.caption(" ".join(notes))
+    layout.footnote(" ".join(notes))

@@ -38,7 +38,7 @@ def show_map(view: FactorsView) -> None:
     space = latent.latent_map(model, np.append(nearest, item))
     with picture:
         st.markdown(f"Items that {md(model.title)} treats alike lie in the same direction.")
-        figure = map_chart(space, ratings, item, nearest, with_users, chart_height(440))
+        figure = map_chart(space, ratings, item, nearest, with_users, chart_height(450))
         layout.chart(figure, "map", "Items and users in latent space", choose)
     notes = ["Click an item to see its nearest. Drag to zoom, and double-click to zoom out."]
     if space.kept is not None:
@@ -48,7 +48,7 @@ def show_map(view: FactorsView) -> None:
         )
     if len(space.items) < ratings.n_items:
         notes.append(f"It shows {len(space.items):,} of {ratings.n_items:,} items, the most rated.")
-    st.caption(" ".join(notes))
+    layout.footnote(" ".join(notes))
 
 
 def show_ends(view: FactorsView) -> None:
@@ -74,7 +74,10 @@ def show_ends(view: FactorsView) -> None:
             else 0
         )
     shown = order[start : start + a_page]
-    ends = [latent.ends(model, factor, 5 if topics else 4) for factor in shown]
+    ends = [
+        latent.ends(model, factor, 5 if topics and not layout.presenting() else 4)
+        for factor in shown
+    ]
     for side in ["high"] if topics else ["high", "low"]:
         cards = [
             _end_card(model, f, both, side, topics) for f, both in zip(shown, ends, strict=True)
@@ -82,7 +85,9 @@ def show_ends(view: FactorsView) -> None:
         ranked.show(cards, f"ends-{side}")
     known = len(latent.familiar(ratings))
     among = f", among the {known:,} most rated items" if known < ratings.n_items else ""
-    st.caption(md(f"The strongest factors come first{among}. Titles and genres only label them."))
+    layout.footnote(
+        md(f"The strongest factors come first{among}. Titles and genres only label them.")
+    )
 
 
 def _end_card(model: FactorModel, factor: int, ends: latent.Ends, side: str, topic: bool) -> Card:

@@ -6,10 +6,9 @@ from pathlib import Path
 import streamlit as st
 
 from cfviz.charts.learning import learning_film
-from cfviz.errors import CfvizError
 from cfviz.factorization.opening import overfitting
 from cfviz.factorization.training import Run
-from cfviz.ui import forms, link, progress
+from cfviz.ui import forms, layout, link, progress
 from cfviz.ui.factors_page import choosing
 from cfviz.views.factors import FactorsView
 
@@ -22,8 +21,6 @@ _PLAYER = """<div class="player"><div class="wide" tabindex="0"></div>
 
 def show(view: FactorsView) -> None:
     spec = view.model
-    if not spec.model.trains_in_epochs:
-        raise CfvizError(f"{spec.model.title} learns in one go, so there are no epochs to watch.")
     with st.container(horizontal=True, vertical_alignment="bottom", key="control-row"):
         sentence = st.container(key="outcome")
         for name in choosing.DIALS:
@@ -39,7 +36,7 @@ def show(view: FactorsView) -> None:
     player = st.components.v2.component("player", html=_PLAYER, js=_SCRIPT, isolate_styles=False)
     player(key="learning", data=learning_film(run, choosing.chart_height(330))._asdict())
     pairs = " A pair is a user's item and one that they never rated." * (not run.predicts_ratings)
-    st.caption(
+    layout.footnote(
         f"This run holds out {run.held_out_count:,} of the {len(view.ratings):,} ratings (framed "
         f"in orange), and trains on the rest.{pairs} {forms.worked_out(spec, run.settings)}"
     )

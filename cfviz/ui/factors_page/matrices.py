@@ -38,7 +38,7 @@ def show(view: FactorsView) -> None:
     sign = "≈" if Figures(2).lost((term.value for term in terms), explanation.score) else "="
     st.html(f'<div class="term-sum">{"<i>+</i>".join(chips)}<i>{sign}</i>{total}</div>')
     chose = md(forms.worked_out(view.model, model.settings))
-    st.caption(" ".join([*_notes(model, product, explanation), chose]))
+    layout.footnote(" ".join([*_notes(model, product, explanation), chose]))
     if len(terms) < len(explanation.terms):
         with layout.extra("terms"), st.expander(f"All {len(explanation.terms)} terms"):
             every = "".join(_chip(model, user, item, term) for term in explanation.terms)

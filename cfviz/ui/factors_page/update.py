@@ -2,27 +2,29 @@
 
 from collections.abc import Callable, Iterable
 from html import escape
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import streamlit as st
 
 from cfviz import cache
 from cfviz.charts import theme
-from cfviz.errors import CfvizError
 from cfviz.factorization import training, updates
 from cfviz.factorization.updates import Nudge
 from cfviz.models import FactorModel
 from cfviz.models.als import ALS
+from cfviz.models.bayes import Bayes, Belief
 from cfviz.models.bpr import BPR
+from cfviz.models.factors import Units
 from cfviz.models.nmf import NMF
 from cfviz.models.svd import SVD
 from cfviz.numbers import trimmed
-from cfviz.ui import controls, link, pickers, progress
+from cfviz.ui import controls, layout, link, pickers, progress
 from cfviz.ui.factors_page import choosing
 from cfviz.ui.text import md
 from cfviz.views.factors import FactorsView
 from cfviz.views.parameters import Label
+from cfviz.words import counted
 
 _SHOWN = 2  # factors that are written out
 _MOST_ROWS = 100
@@ -32,25 +34,32 @@ _paused = cache.shared(training.paused)
 
 def show(view: FactorsView) -> None:
     trained = choosing.fitted(view)
-    if trained.update_rule is None:
-        raise CfvizError(f"{trained.title} has no step of training that can be worked by hand.")
-    epochs = trained.settings.epochs
-    epoch = min(view.epoch or max(epochs // 5, 1), epochs)  # early, while the steps are large
-    with st.container(horizontal=True, key="control-row"):
+    rule = cast(str, trained.update_rule)  # or the page would not offer this tab
+    labels = "unlabeled" if layout.presenting() else "labeled"
+    with st.container(key="control-row"), st.container(horizontal=True, key=labels):
         user = pickers.choose("User", FactorsView.user, width=180)
         items = st.container(horizontal=True, width="content")
-        binding = controls.binding(FactorsView.epoch, epoch)
-        st.number_input("After epoch", 1, epochs, width=140, **binding)
+        epoch = None if rule == "draw" else _pick_epoch(view, trained.settings.epochs)
     with progress.training(view.model) as report:
-        model = _paused(view.model, view.ratings, epoch, view.seed, report=report)
+        model = trained
+        if epoch:
+            model = _paused(view.model, view.ratings, epoch, view.seed, report=report)
     rules: dict[str, Callable[[Any, int, Any], str]] = {
         "descent": _descent,
         "scaling": _scaling,
         "coordinate": _coordinate,
         "solve": _solve,
         "triple": _triple,
+        "draw": _draw,
     }
-    st.caption(_notes(model, rules[trained.update_rule](model, user, items)))
+    layout.footnote(_notes(model, rules[rule](model, user, items)))
+
+
+def _pick_epoch(view: FactorsView, epochs: int) -> int:
+    epoch = min(view.epoch or max(epochs // 5, 1), epochs)  # early, while the steps are large
+    binding = controls.binding(FactorsView.epoch, epoch)
+    layout.extra("epoch", width=140).number_input("After epoch", 1, epochs, **binding)
+    return epoch
 
 
 def _descent(model: SVD, user: int, choices: Any) -> str:
@@ -177,15 +186,49 @@ def _solve(model: ALS, user: int, choices: Any) -> str:
     return f"c is {model.settings.confidence:g} × {stars}, and 1 for a blank."
 
 
+def _draw(model: Bayes, user: int, choices: Any) -> str:
+    rated = updates.history(model.train, user)
+    before, after = model.beliefs(rated)
+    st.markdown(
+        "Each number is drawn from a bell curve, which **narrows** with the user's "
+        f"{counted(len(rated), 'rating')}. The model is the average of many draws."
+    )
+    table, formulas = st.columns(2)
+    given = {"r": model.units.to_training(rated.signal), "w": model.precisions(rated.items)}
+    _items_table(table, model, rated.items, model.item_factors[rated.items], given)
+
+    def curve(belief: Belief, at: int) -> str:
+        return rf"{belief.center[at]:z.3f} \pm {belief.covariance[at, at] ** 0.5:.3f}"
+
+    names = ["b_u", *(f"p_{{u{f + 1}}}" for f in range(min(model.settings.factors, _SHOWN)))]
+    lines = [
+        rf"{name}: \quad && {curve(before, at)} & \ \longrightarrow\ {_lit(curve(after, at))}"
+        for at, name in enumerate(names)
+    ]
+    sums = [
+        r"\Sigma &= \big(\Sigma_0^{-1} + \textstyle\sum_i w_i \, x_i x_i^\top\big)^{-1}",
+        r"m &= m_0 + \Sigma \textstyle\sum_i w_i \, x_i (r_i - \hat r_i)",
+    ]
+    with formulas:
+        _write("1. Add the ratings to what was expected, each by its weight w", sums, spacing=0.4)
+        _write("2. The center m moves, and the spread shrinks", lines)
+    return (
+        "x is 1 and then q, r̂ is predicted from m₀, and ± is one standard deviation. The ratings r "
+        "are less their mean, over their standard deviation. This is for the trained items, and a "
+        "user of usual noise."
+    )
+
+
 def _notes(model: FactorModel, of_rule: str) -> str:
     settings, units = model.settings, model.units
     rate = getattr(settings, "learning_rate", None)
     notes = [f"The learning rate γ is {rate:g}."] if rate else []
-    notes.append(f"The regularization λ is {settings.regularization:g}.")
+    if (penalty := getattr(settings, "regularization", None)) is not None:
+        notes.append(f"The regularization λ is {penalty:g}.")
     notes += "Every factor follows the same rule.", of_rule
     if model.predicts_ratings and model.train.implicit:
         notes.append("The rating r is log₂(1 + count).")
-    if units != (0, 1):
+    if units != (0, 1) and units == Units.stars(model.train.signal_scale):
         notes.append(f"Training maps the scale {model.train.signal_scale} to 1 to 5.")
     return " ".join(notes)
 

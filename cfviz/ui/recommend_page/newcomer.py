@@ -10,12 +10,15 @@ from cfviz.ui import data, layout, link, outbox, ranked
 from cfviz.ui.ranked import Row
 from cfviz.ui.recommend_page import lineup, rating_card, why
 from cfviz.ui.text import md
-from cfviz.views.recommend import NEWCOMERS_TOP, POPULAR, RecommendView
+from cfviz.views.recommend import POPULAR, RecommendView
 from cfviz.words import counted
+
+_TOP, _PRESENTED_TOP = 5, 3
 
 
 def show(view: RecommendView) -> None:
     sentence, ratings = st.container(key="outcome"), view.ratings
+    top = _PRESENTED_TOP if layout.presenting() else _TOP
     form, results = st.columns([1, 3.7])
     with form:
         rating_card.search(ratings)
@@ -24,7 +27,7 @@ def show(view: RecommendView) -> None:
     with results:
         models, refusals = lineup.fit_all(view)
         with st.spinner("Folding you in"):
-            listings = view.listings(models)
+            listings = view.listings(models, top)
 
         def fill(key: str) -> tuple[str, list[Row]]:
             one, usual = listings[key], listings[POPULAR].items
@@ -37,10 +40,10 @@ def show(view: RecommendView) -> None:
                 )
                 for place, item in enumerate(one.items)
             ]
-            return "falls back" if one.fallback and key != POPULAR else "", rows
+            return "falls back" if one.fallback and view.rate else "", rows
 
         ranked.show(lineup.cards(view, refusals, fill), "new-lists", why.open_reason)
-    sentence.markdown(f"{_sentence(view, listings)} {_doubt(view, listings)}")
+    sentence.markdown(f"{_sentence(view, listings, top)} {_doubt(view, listings)}")
     why.show(view, listings)
 
 
@@ -52,7 +55,7 @@ def _prediction(view: RecommendView, one: Listing, place: int) -> tuple[str, str
     return f"★ {figures.rough(one.scores[place])}", lineup.interval(view, one, place)
 
 
-def _sentence(view: RecommendView, listings: dict[str, Listing]) -> str:
+def _sentence(view: RecommendView, listings: dict[str, Listing], top: int) -> str:
     if not view.rate:
         return (
             "The models know nothing of you yet, so they fall back on the popular items: the "
@@ -64,7 +67,7 @@ def _sentence(view: RecommendView, listings: dict[str, Listing]) -> str:
         return "You have rated everything, so there is nothing left to recommend."
     return (
         f"After {counted(len(dict(view.rate)), 'rating')}, **{personal} of {places}** places go to "
-        f"items beyond the popular top {NEWCOMERS_TOP} (shaded). Click one to see why."
+        f"items beyond the popular top {top} (shaded). Click one to see why."
     )
 
 

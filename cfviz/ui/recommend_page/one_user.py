@@ -16,6 +16,8 @@ from cfviz.ui.text import md, mention
 from cfviz.views.recommend import RecommendView
 from cfviz.words import counted
 
+_PRESENTED = 6  # rows that fit a projector
+
 
 def show(view: RecommendView) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", key="control-row"):
@@ -25,9 +27,11 @@ def show(view: RecommendView) -> None:
             controls.number("Top", RecommendView.n, st.number_input, width=130)
             lineup.choose(view)
             _hand_over(view)
+    if layout.presenting() and not view.has(RecommendView.n):
+        view = view.changed(RecommendView.n.to(_PRESENTED))
     models, refusals = lineup.fit_all(view)
     with st.spinner("Ranking the items"):
-        listings = view.listings(models)
+        listings = view.listings(models, view.n)
     shared = times_listed(one.items for one in listings.values())
 
     def fill(key: str) -> tuple[str, list[Row]]:
@@ -37,7 +41,7 @@ def show(view: RecommendView) -> None:
 
     st.markdown(_sentence(view, listings, shared))
     ranked.show([_history(view), *lineup.cards(view, refusals, fill)], "lists", why.open_reason)
-    st.caption(_notes(view, models, listings))
+    layout.footnote(_notes(view, models, listings))
     why.show(view, listings)
 
 

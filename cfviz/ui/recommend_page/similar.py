@@ -20,9 +20,9 @@ def show(view: RecommendView) -> None:
             titles = {name: md(title) for name, title in relating(ratings, view.by).items()}
             controls.choices("Models", RecommendView.by, titles, st.pills, selection_mode="multi")
     models, refusals = lineup.fit_all(view)
-    among = well_known(ratings)
+    among, n = well_known(ratings), 7 if layout.presenting() else 10
     with waiting.spinner("Finding similar items", ratings):
-        found = {key: model.similar_items(item, 10, among) for key, model in models.items()}
+        found = {key: model.similar_items(item, n, among) for key, model in models.items()}
     shared = times_listed(items for items, _ in found.values())
 
     def fill(key: str) -> tuple[str, list[Row]]:
@@ -44,4 +44,4 @@ def show(view: RecommendView) -> None:
         lambda chosen: link.change(RecommendView.item.to(int(chosen))),
     )
     if len(among) < len(ratings.popular_items):
-        st.caption(f"Among the {len(among):,} items with enough {source} to tell.")
+        layout.footnote(f"Among the {len(among):,} items with enough {source} to tell.")

@@ -72,11 +72,11 @@ def _terms(found: Reason) -> None:
 def _worked_out(view: RecommendView, spec: Spec, item: int) -> None:
     cell = {"user": view.ratings.user_labels[view.user], "item": view.ratings.item_labels[item]}
     if spec.model.walkthrough:
-        label = "See the predicted rating worked out in the Walkthrough"
+        label = "Work this cell out step by step"
         link.anchor(Link.to("walkthrough", model=spec, **cell), label, ":material/footprint:")
     elif spec.model.has_factors:
         target = Link.to("factors", model=spec, **cell, seed=[view.seed] if view.seed else [])
-        link.anchor(target, "See this cell on the Factors page", ":material/scatter_plot:")
+        link.anchor(target, "See this cell in Factors", ":material/scatter_plot:")
 
 
 def _sentence(model: Model, who: str, title: str, found: Reason, is_you: bool) -> str:
@@ -88,7 +88,7 @@ def _sentence(model: Model, who: str, title: str, found: Reason, is_you: bool) -
     sentence = f"For {who}, {md(model.title)} gives {title} {amount}"
     if found.base:
         sentence += (
-            f", starting from the {md(found.base.label.lower())} of {fixed(found.base.value, 2)}"
+            f", starting from the {md(found.base.label.lower())} ({fixed(found.base.value, 2)})"
         )
     if found.interval:
         between = Figures.of(model.train).between(*found.interval)
