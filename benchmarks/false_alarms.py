@@ -19,6 +19,7 @@ from cfviz.models import Spec
 from cfviz.models.first_release import upgraded
 
 MOST_ALARMS = 0.07
+USUAL = "svd", "nmf", "als", "bpr", "bayes"
 SURPRISES = upgraded("svd"), upgraded("nmf")  # whose settings leave the most to luck
 
 
@@ -43,7 +44,7 @@ def trial(spec: Spec, number: int, split: str) -> dict[str, bool]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("specs", nargs="*", default=["svd", "nmf", "als", "bpr", *SURPRISES])
+    parser.add_argument("specs", nargs="*", default=[*USUAL, *SURPRISES])
     parser.add_argument("--trials", type=int, default=200)
     parser.add_argument("--split", default="random")
     given, alarms = parser.parse_args(), []
