@@ -15,7 +15,7 @@ if someone_elses:
     results.show(someone_elses, None)
 else:
     request = view.request
-    with title_row, layout.extra("choices", horizontal=True, gap="xsmall"):
+    with title_row, layout.extra("choices", horizontal=True, gap="xsmall", width="content"):
         st.button("Run", type="primary", icon=":material/play_arrow:", on_click=running.ask)
         choosing.add_model(view)
         choosing.protocol(view)

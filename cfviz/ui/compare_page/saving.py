@@ -23,6 +23,7 @@ from cfviz.words import counted
 
 _KIND = "comparison"
 _FILE = "result.npz"
+_LISTING = "compare-saved"
 
 
 @dataclass(frozen=True)
@@ -143,24 +144,32 @@ def visit(finished: Finished) -> None:
 
 
 def listing() -> None:
-    popover = st.popover("Saved", icon=":material/history:", key="compare-saved", on_change="rerun")
-    if not popover.open:
-        return
-    with popover:
-        if not (own := _own()):
-            st.write("Each comparison that you run is saved here, for this browser.")
-        for record in own:
-            _row(record)
+    popover = st.popover("Saved", icon=":material/history:", key=_LISTING, on_change="rerun")
+    if popover.open:
+        with popover:
+            if not (own := _own()):
+                st.write("Each comparison that you run is saved here, for this browser.")
+            for record in own:
+                _row(record)
+    if doomed := st.session_state.pop("compare deleting", None):
+        deleting.ask(
+            f"the comparison on {doomed.name} ({doomed.details['about']})",
+            [doomed],
+            lambda space: space.store.records.delete([doomed], space.owner),
+        )
 
 
 def _row(record: Record) -> None:
+    def open_it() -> None:
+        st.session_state[_LISTING] = False
+        link.visit(Link.to("compare", run=record.id, tab=link.value(CompareView.tab)))
+
+    def ask_to_delete() -> None:
+        st.session_state[_LISTING] = False  # or it would cover the question
+        st.session_state["compare deleting"] = record
+
     when = data.local_time(record.created)
     about, opening, deletion = st.columns([4, 1, 1], vertical_alignment="center", width=580)
     about.markdown(f"**{md(record.name)}**  \n{md(record.details['about'])} · {when}")
-    opening.button("Open", f"open-{record.id}", on_click=lambda: visit(_open(record.id)))
-    if deletion.button("Delete", f"delete-{record.id}"):
-        deleting.ask(
-            f"the comparison on {record.name} ({record.details['about']})",
-            [record],
-            lambda space: space.store.records.delete([record], space.owner),
-        )
+    opening.button("Open", f"open-{record.id}", on_click=open_it)
+    deletion.button("Delete", f"delete-{record.id}", on_click=ask_to_delete)

@@ -56,27 +56,32 @@ def _pictures(comparison: Comparison, key: str) -> None:
 def leaderboard(comparison: Comparison, openable: bool) -> None:
     _pictures(comparison, "standings")
     with layout.extra("table"):
-        with st.container(horizontal=True):
-            titles = tables.views(comparison)
-            view = controls.buttons(
-                "Metrics", CompareView.metrics, titles, label_visibility="collapsed"
-            )
-            about = st.popover(
-                "Formulas", icon=":material/function:", key="formulas", on_change="rerun"
-            )
-            if about.open:
-                with about, st.container(width=620):
-                    _formulas(comparison, tables.VIEWS[view][1])
-            with st.popover("Settings used"), st.container(width=620):
-                html(tables.settings_table(comparison.scored))
-        if openable:
-            onward.table(comparison, view)
-        else:
-            html(tables.leaderboard(comparison, view))
-        spread = "± is the standard deviation between folds. " * (comparison.fold_count > 1)
-        st.caption(spread + md(conditions(comparison)))
-        if view == "cost" and comparison.scored:
-            layout.chart(charts.times(comparison), "times", "Each model's fit and scoring time")
+        _table(comparison, openable)
+
+
+@st.fragment
+def _table(comparison: Comparison, openable: bool) -> None:
+    with st.container(horizontal=True):
+        titles = tables.views(comparison)
+        view = controls.buttons(
+            "Metrics", CompareView.metrics, titles, label_visibility="collapsed"
+        )
+        about = st.popover(
+            "Formulas and settings", icon=":material/function:", key="formulas", on_change="rerun"
+        )
+    if about.open:
+        with about, st.container(width=620):
+            _formulas(comparison, tables.VIEWS[view][1])
+            st.markdown("**The settings that were used**")
+            html(tables.settings_table(comparison.scored))
+    if openable:
+        onward.table(comparison, view)
+    else:
+        html(tables.leaderboard(comparison, view))
+    spread = "± is the standard deviation between folds. " * (comparison.fold_count > 1)
+    st.caption(spread + md(conditions(comparison)))
+    if view == "cost" and comparison.scored:
+        layout.chart(charts.times(comparison), "times", "Each model's fit and scoring time")
 
 
 def _about(comparison: Comparison, metric: str) -> str:
