@@ -13,6 +13,7 @@ def run_every_kernel() -> None:
     from cfviz.evaluation.curves import sweep
     from cfviz.evaluation.verdict import verdicts
     from cfviz.io.examples import load_example
+    from cfviz.io.simulate import long_tailed
     from cfviz.models import SEVEN, fit
 
     ratings = load_example("five-friends")
@@ -21,6 +22,10 @@ def run_every_kernel() -> None:
         model.explain(ratings.user_labels[0], ratings.item_labels[0])
         model.predict(ratings.user_labels[0], ratings.item_labels[0])
         model.top_n([0])
+    dense = long_tailed(64, 10, 500)
+    model = fit("user-knn:k=1", dense)
+    model.score_pairs(dense.users, dense.items)
+    model.top_n(dense.users)
     sweep(ratings, "user-knn", "k", [1])
     verdicts(compare(load_example("film-club"), ["svd"], folds=2, workers=1))
 

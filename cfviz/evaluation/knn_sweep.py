@@ -8,10 +8,11 @@ import pandas as pd
 
 from cfviz.compute import MEMORY_BUDGET
 from cfviz.evaluation.folds import Fold
+from cfviz.execution.progress import checkpoint
 from cfviz.models import Model, Scores, Spec
 from cfviz.models.knn import ItemKNN, KNNSettings, UserKNN
-from cfviz.similarity import kernels
-from cfviz.similarity.similarity import Neighbors
+from cfviz.similarity import dense, kernels
+from cfviz.similarity.search import Neighbors
 
 
 def applies(specs: Sequence[Spec], name: str, fold: Fold) -> bool:
@@ -21,7 +22,11 @@ def applies(specs: Sequence[Spec], name: str, fold: Fold) -> bool:
     size = fold.train.n_users if model is UserKNN else fold.train.n_items
     held = len(specs) * (12 * size * min(max(one["k"] for one in settings), size))
     usual = {"rank_by": "votes", "neighborhood": "raters", "own_neighbor": False}
-    return usual.items() <= settings[0].items() and held <= MEMORY_BUDGET / 4
+    if not usual.items() <= settings[0].items() or held > MEMORY_BUDGET / 4:
+        return False
+    # On a matrix that is mostly full, a dense search for each value is quicker than one pass.
+    knn: Any = specs[0].build().fit(fold.train)
+    return not dense.suits(knn.similarity.space, max(one["k"] for one in settings))
 
 
 def models(fold: Fold, specs: Sequence[Spec]) -> Iterator[Model]:
@@ -45,18 +50,23 @@ class _Prepared:
         ks = np.array([min(one.k, size) for one in settings])
         betas = np.array([one.beta for one in settings])
         ones, targets = self.predictor.orient(fold.test.users, fold.test.items)
-        order, self.averages = np.argsort(ones, kind="stable"), np.empty((len(ks), len(ones)))
-        self.averages[:, order] = kernels.averages_for_settings(
-            self.similarity.space, ones[order], self.predictor.candidates, targets[order],
-            ks, betas, self.settings.rule.floor, self.predictor.weighted,
-        )  # fmt: skip
-        self.neighbors = kernels.nearest_for_settings(
-            self.vote_similarity.space, ks, betas, self.settings.rule.floor
-        )
+        floor, self.averages = self.settings.rule.floor, np.empty((len(ks), len(ones)))
+        candidates = self.predictor.candidates
+        for some in self.similarity.search.pieces(ones, checkpoint, candidates.sizes(targets)):
+            self.averages[:, some] = kernels.averages_for_settings(
+                self.similarity.space, ones[some], candidates, targets[some],
+                ks, betas, floor, self.predictor.weighted,
+            )  # fmt: skip
+        voting, everyone = self.vote_similarity, np.arange(size, dtype=np.int32)
+        found = [
+            kernels.nearest_for_settings(voting.space, everyone[some], ks, betas, floor)
+            for some in voting.search.pieces(everyone, checkpoint)
+        ]
+        self.neighbors = [np.concatenate(parts, axis=1) for parts in zip(*found, strict=True)]
         self.vote_similarity = self
         self.fold, self.pairs = fold, pd.Index(fold.keys(fold.test.users, fold.test.items))
 
-    def nearest(self: Any, ones: np.ndarray, k: int, floor: float) -> Neighbors:
+    def nearest(self: Any, ones: np.ndarray, k: int, *_: object) -> Neighbors:
         return Neighbors(*(part[self.place, ones, :k] for part in self.neighbors))
 
     def score_pairs(self: Any, users: np.ndarray, items: np.ndarray) -> Scores:

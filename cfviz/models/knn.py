@@ -11,6 +11,7 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from cfviz.compute import require_memory
+from cfviz.execution.progress import checkpoint
 from cfviz.lazy import cached_property
 from cfviz.models.answers import Prediction, ScoreKind, Scores, Term
 from cfviz.models.base import OnEpoch
@@ -87,11 +88,6 @@ class KNN(ByHand[KNNSettings]):
     explains = True
     folds_in = True
 
-    def check(self, ratings: Ratings) -> None:
-        super().check(ratings)
-        size, k = len(ratings.labels(self.axis)), self.settings.k
-        require_memory(size * min(k, size) * 32, f"{self.title} with k={k}")
-
     def _fit_cost(self, ratings: Ratings) -> float:
         overlaps = np.sum(ratings.counts(other_axis(self.axis)).astype(float) ** 2)
         return 8e-9 * overlaps + 1e-8 * len(ratings.labels(self.axis)) ** 2
@@ -124,11 +120,9 @@ class KNN(ByHand[KNNSettings]):
     def score_pairs(self, users: np.ndarray, items: np.ndarray) -> Scores:
         predictor = self.predictor
         ones, targets = predictor.orient(np.array(users, np.int32), np.array(items, np.int32))
-        order, averages = np.argsort(ones, kind="stable"), np.empty(len(ones))
-        averages[order] = kernels.average_for_pairs(
-            self.similarity.space, ones[order], predictor.candidates, targets[order],
-            self.settings.rule, predictor.weighted,
-        )  # fmt: skip
+        averages = self.similarity.search.averages(
+            ones, predictor.candidates, targets, self.settings.rule, predictor.weighted, checkpoint
+        )
         return predictor.scores(np.asarray(users), np.asarray(items), averages)
 
     def _one_and_target(self, user: int, item: int) -> tuple[int, int]:
@@ -188,7 +182,8 @@ class KNN(ByHand[KNNSettings]):
     def _voters(self, ones: np.ndarray) -> csr_matrix:
         """For each one, a row that holds the similarities of its k nearest."""
         size, rule = len(self.train.labels(self.axis)), self.settings.rule
-        nearest = self.vote_similarity.nearest(ones, min(rule.k, size), rule.floor)
+        require_memory(size * min(rule.k, size) * 32, f"{self.title}'s lists with k={rule.k}")
+        nearest = self.vote_similarity.nearest(ones, min(rule.k, size), rule.floor, checkpoint)
         found = nearest.indices >= 0
         starts = np.concatenate([[0], np.cumsum(found.sum(axis=1))])
         entries = nearest.similarity[found], nearest.indices[found], starts

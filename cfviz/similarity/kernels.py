@@ -27,6 +27,9 @@ class Lists(NamedTuple):
     others: np.ndarray
     values: np.ndarray
 
+    def sizes(self, groups: np.ndarray) -> np.ndarray:
+        return self.starts[groups + 1] - self.starts[groups]
+
 
 class Space(NamedTuple):
     """All that a similarity is computed from."""
@@ -69,10 +72,14 @@ def fill_row(space: Space, one: int, row: Row, count: int) -> int:
     """Replace the row, which has `count` entries, with this one's. Return the new count."""
     own, across, formula = space.own, space.across, space.formula
     sums, similarity, met = row
-    for other in met[:count]:
-        similarity[uint32(other)] = np.nan
-        for column in range(sums.shape[1]):
-            sums[uint32(other), column] = 0.0
+    if _is_crowded(row, count):
+        similarity.fill(np.nan)
+        sums.reshape(-1).fill(0.0)
+    else:
+        for other in met[:count]:
+            similarity[uint32(other)] = np.nan
+            for column in range(sums.shape[1]):
+                sums[uint32(other), column] = 0.0
 
     count = 0
     for entry in range(own.starts[one], own.starts[one + 1]):
@@ -101,8 +108,20 @@ def fill_row(space: Space, one: int, row: Row, count: int) -> int:
 @kernel
 def finish_row(space: Space, one: int, row: Row, count: int, beta: float) -> None:
     """Turn the row's sums, which do not depend on β, into its similarities."""
-    sizes, formula, min_overlap = space.sizes, space.formula, space.min_overlap
+    sizes, formula, least = space.sizes, space.formula, max(space.min_overlap, 1)
     sums, similarity, met = row
+    # The two usual formulas have loops of their own, which the processor takes several at a time.
+    flat, size = sums.reshape(-1), sizes[one]
+    if formula == COSINE and _is_crowded(row, count):
+        for at in range(len(similarity)):
+            value = flat[4 * at + XY] / np.sqrt(flat[4 * at + XX] * flat[4 * at + YY])
+            similarity[at] = _discounted(value, flat[4 * at + N], beta, least)
+        return
+    if formula == WHOLE_COSINE and _is_crowded(row, count):
+        for at in range(len(similarity)):
+            value = flat[2 * at + XY] / np.sqrt(size * sizes[at])
+            similarity[at] = _discounted(value, flat[2 * at + N], beta, least)
+        return
     for place in range(count):
         other = uint32(met[place])
         n, xy = sums[other, N], sums[other, XY]
@@ -111,21 +130,32 @@ def finish_row(space: Space, one: int, row: Row, count: int, beta: float) -> Non
             if formula == SHRUNK_COSINE:
                 value *= (n - 1) / (n - 1 + SHRINKAGE)
         elif formula == WHOLE_COSINE:
-            value = xy / np.sqrt(sizes[one] * sizes[other])
+            value = xy / np.sqrt(size * sizes[other])
         elif formula == CORRELATION:
             xx, yy, x, y = sums[other, XX], sums[other, YY], sums[other, X], sums[other, Y]
             x_spread, y_spread = n * xx - x * x, n * yy - y * y
             flat = x_spread <= 1e-12 * n * xx or y_spread <= 1e-12 * n * yy
             value = np.nan if flat else (n * xy - x * y) / np.sqrt(x_spread * y_spread)
         elif formula == JACCARD:
-            value = n / (sizes[one] + sizes[other] - n)
+            value = n / (size + sizes[other] - n)
         else:
             distance = xy / n if formula == MSD else xy if formula == MANHATTAN else np.sqrt(xy)
             value = 1 / (1 + distance)
-        if beta > 0:
-            value *= min(n, beta) / beta
-        # Rounded, so that float noise neither breaks a tie nor turns 0 into a neighbor.
-        similarity[other] = np.rint(value * 1e12) / 1e12 if n >= min_overlap else np.nan
+        similarity[other] = _discounted(value, n, beta, least)
+
+
+@kernel
+def _is_crowded(row: Row, count: int) -> bool:
+    """Whether going through everyone in order is quicker than visiting those who were met."""
+    return 4 * count > len(row.similarity)
+
+
+@kernel
+def _discounted(value: float, overlap: float, beta: float, least: int) -> float:
+    if beta > 0:
+        value *= min(overlap, beta) / beta
+    # Rounded, so that float noise neither breaks a tie nor turns 0 into a neighbor.
+    return np.rint(value * 1e12) / 1e12 if overlap >= least else np.nan
 
 
 @kernel
@@ -297,21 +327,21 @@ def averages_for_settings(
 
 @kernel
 def nearest_for_settings(
-    space: Space, ks: np.ndarray, betas: np.ndarray, floor: float
+    space: Space, ones: np.ndarray, ks: np.ndarray, betas: np.ndarray, floor: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """`nearest` for everyone, at the largest k, for each β."""
-    shape = len(ks), len(space.sizes), ks.max()
+    """`nearest` at the largest k, for each β."""
+    shape = len(ks), len(ones), ks.max()
     neighbors, best = np.full(shape, -1, np.int32), np.zeros(shape)
     row, count, places, found = new_row(space), 0, np.empty(shape[2], np.int32), 0
-    for one in np.arange(shape[1]).astype(np.int32):
+    for line, one in enumerate(ones):
         count = fill_row(space, one, row, count)
         for at in range(len(ks)):
             if at and betas[at] != betas[at - 1]:
                 finish_row(space, one, row, count, betas[at])
             if at == 0 or betas[at] != betas[at - 1]:
                 row.similarity[one], met = np.nan, row.met[:count]
-                found = choose_best(row.similarity, met, floor, places, best[at, one])
+                found = choose_best(row.similarity, met, floor, places, best[at, line])
             for rank in range(found):
-                neighbors[at, one, rank] = other = row.met[places[rank]]
-                best[at, one, rank] = row.similarity[other]
+                neighbors[at, line, rank] = other = row.met[places[rank]]
+                best[at, line, rank] = row.similarity[other]
     return neighbors, best

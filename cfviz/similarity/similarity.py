@@ -11,16 +11,12 @@ from cfviz.errors import CfvizError
 from cfviz.ratings import Axis, Groups, Ratings, other_axis
 from cfviz.similarity import kernels
 from cfviz.similarity.measures import MEASURES
+from cfviz.similarity.search import Neighbors, Pause, Search
 
 
 class Table(NamedTuple):
     similarity: np.ndarray  # NaN where undefined: too little overlap, or no variation in it
     overlap: np.ndarray
-
-
-class Neighbors(NamedTuple):
-    indices: np.ndarray  # best first, with -1 after the last
-    similarity: np.ndarray
 
 
 class Similarity:
@@ -51,6 +47,7 @@ class Similarity:
             float(beta),
             int(min_overlap),
         )
+        self.search = Search(self.space)
 
     def centers(self) -> np.ndarray:
         """What the measure subtracts from each row of the ratings."""
@@ -66,6 +63,7 @@ class Similarity:
         """The same measure with another β, at no cost."""
         other = copy.copy(self)
         other.beta, other.space = beta, self.space._replace(beta=float(beta))
+        other.search = Search(other.space)
         return other
 
     def undiscounted(self) -> Self:
@@ -94,9 +92,11 @@ class Similarity:
         row = self.row(self.ratings.index(self.axis, one))
         return float(row.similarity[self.ratings.index(self.axis, other)])
 
-    def nearest(self, ones: ArrayLike, k: int, floor: float = -np.inf) -> Neighbors:
+    def nearest(
+        self, ones: ArrayLike, k: int, floor: float = -np.inf, pause: Pause = lambda: None
+    ) -> Neighbors:
         """For each index, the k others that are most similar and above the floor."""
-        return Neighbors(*kernels.nearest(self.space, np.array(ones, np.int32), k, float(floor)))
+        return self.search.nearest(np.array(ones, np.int32), k, float(floor), pause)
 
 
 def lists(groups: Groups, values: np.ndarray) -> kernels.Lists:
