@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from cfviz.models import Model, Spec
+from cfviz.recommending.lists import follows_the_trend
 
 STAND_IN = "item-knn"  # says which items are alike for a model that cannot
 
@@ -14,7 +15,7 @@ def every_list(model: Model, n: int) -> pd.DataFrame:
     If a newcomer would not simply get the most popular items, their list follows with a blank user.
     """
     tables = [model.recommend_all(n)]
-    if not np.array_equal(model.newcomer_scores(), model.train.counts("item")):
+    if follows_the_trend(model):
         anyone = model.recommend_new((), n)
         tables.append(anyone.assign(user="", rank=np.arange(len(anyone)) + 1))
     return as_exported(pd.concat(tables, ignore_index=True), model)

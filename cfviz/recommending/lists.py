@@ -40,6 +40,11 @@ def listing(model: Model, user: int, n: int) -> Listing:
     return Listing(items, scores, kind, fallback, had, support, intervals)
 
 
+def follows_the_trend(model: Model) -> bool:
+    """Whether a newcomer gets something other than the most popular items."""
+    return not np.array_equal(model.newcomer_scores(), model.train.counts("item"))
+
+
 def usual_doubt(model: Model, user: int) -> float:
     """How wide the user's intervals are, on average over the well-known items."""
     items = well_known(model.train).astype(np.int32)

@@ -28,7 +28,8 @@ POPULAR = "popular"  # the list that a newcomer's are set against
 MOST_MODELS = 12
 SHOWN = SpecOf(allows=lambda model: not model.holds_gil)
 
-_LISTS = {"explicit": ("user-knn", "svd", "als"), "implicit": ("item-knn", "als", "bpr")}
+# The page opens on the first three of these that the data's own line-up has.
+_LISTS = {"explicit": ("user-knn", "svd", "als"), "implicit": ("blend", "item-knn", "als", "bpr")}
 _SIMILAR = {"explicit": ("item-knn", "svd", "als", "bpr"), "implicit": ("item-knn", "als", "bpr")}
 
 
@@ -96,7 +97,8 @@ class RecommendView(DataView):
         """The very specs that this tab fits. Any that the link names stand for their models."""
         linked = _keyed(self.models[:MOST_MODELS])
         if self.tab == "lists":
-            return linked or _keyed(map(Spec.parse, _LISTS[self.ratings.kind]))
+            suited, wanted = default_lineup(self.ratings), _LISTS[self.ratings.kind]
+            return linked or _keyed([one for one in map(Spec.parse, wanted) if one in suited][:3])
         if self.tab == "similar":
             return {name: linked.get(name) or Spec.parse(name) for name in self.by or self.usual_by}
         usual = _keyed(one for one in default_lineup(self.ratings) if not one.model.is_baseline)

@@ -232,3 +232,16 @@ def test_no_list_follows_a_newcomers_dislikes(open_page):
     hated, loved = horror_films(1), horror_films(5)
     assert len(hated) >= 9
     assert max(hated) <= 1 and min(loved) >= 3
+
+
+def test_a_log_opens_on_the_blend_and_marks_what_the_user_had(open_page):
+    shop = load_example("shop")
+    item = shop.item_labels[shop.items[shop.users == 0][0]]
+    app = open_page("recommend", data="shop", why=f"blend:{item}")
+    rows = re.findall(r'data-action="blend:(\d+)">(.*?)</button>', lists_html(app))
+    had = [shop.rating(shop.user_labels[0], shop.item_labels[int(i)]) is not None for i, _ in rows]
+    assert ["had before" in row for _, row in rows] == had
+    assert any(had) and not all(had)
+    assert "<b>Had before</b>" in "".join(one.proto.body for one in app.get("html"))
+    app = open_page("recommend", data="shop", model="trending", why=f"trending:{item}")
+    assert "popular lately" in words(app)

@@ -179,6 +179,7 @@ def test_the_commands_hand_over_what_python_does(als, tmp_path, capsys):
         (["recommend", saved, "--new", "Psycho=lots"], "ITEM=NUMBER"),
         (["recommend", saved, "--new", "Psycho=9"], "scale"),
         (["recommend", junk, "--all"], "not a cfviz model file"),
+        (["compare", saved], "a fitted model"),
         (["fit", data, "--output", data], "Choose another --output"),
         (["fit", data, "--output", tmp_path / "no" / "M.cfviz"], "no such folder"),
     ]:

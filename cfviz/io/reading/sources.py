@@ -19,6 +19,7 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from cfviz.errors import CfvizError
+from cfviz.files import MODEL_SIGNATURE
 from cfviz.io.reading import limits
 from cfviz.io.reading.formats import delimited, frames, json_records, matrix_market, workbooks
 from cfviz.io.reading.formats.text import as_utf8
@@ -46,6 +47,7 @@ _REFUSED = {
     rb"\s*<\?xml": "XML",
     rb"\d+:\s+\d+,\d,": "in the Netflix Prize's blocks",
     rb"%PDF": "a PDF",
+    MODEL_SIGNATURE: "a fitted model for cfviz recommend",
     rb"\{\\rtf": "rich text",
     rb"version https://git-lfs": "a Git LFS pointer",
     rb"(?s).{257}ustar[\0 ]": "a tar archive",

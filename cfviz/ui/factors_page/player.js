@@ -4,7 +4,7 @@ const PLAYING_TIME = 7000 // milliseconds
 export default function ({ data: { picture, epochs, frames }, parentElement }) {
   const root = parentElement.querySelector(".player")
   if (root.picture === picture) return
-  const [screen, button, slider, label] = ["div", "button", "input", "output"].map((one) => root.querySelector(one))
+  const [screen, button, slider, label] = [".wide", "p > button", "input", "output"].map((one) => root.querySelector(one))
   const last = epochs.length - 1
 
   const show = (at) => {

@@ -59,14 +59,15 @@ def _sentence(view: RecommendView, listings: dict[str, Listing], top: int) -> st
     if not view.rate:
         return (
             "The models know nothing of you yet, so they fall back on the popular items: the "
-            "**cold start**. Rate a few titles."
+            f"**cold start**. {'Pick' if view.ratings.implicit else 'Rate'} a few titles."
         )
     others = [one for key, one in listings.items() if key != POPULAR]
     personal, places = beyond_popular(others, listings[POPULAR])
     if not places:
         return "You have rated everything, so there is nothing left to recommend."
+    given = counted(len(dict(view.rate)), "like" if view.ratings.implicit else "rating")
     return (
-        f"After {counted(len(dict(view.rate)), 'rating')}, **{personal} of {places}** places go to "
+        f"After {given}, **{personal} of {places}** places go to "
         f"items beyond the popular top {top} (shaded). Click one to see why."
     )
 

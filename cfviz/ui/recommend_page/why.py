@@ -8,7 +8,7 @@ import streamlit as st
 from cfviz.charts.terms import terms_table
 from cfviz.models import Model, Spec
 from cfviz.numbers import Figures, fixed, places_for
-from cfviz.recommending.lists import Listing
+from cfviz.recommending.lists import Listing, follows_the_trend
 from cfviz.recommending.reasons import Reason, reason
 from cfviz.recommending.wording import written_score
 from cfviz.ui import link
@@ -41,9 +41,8 @@ def _dialog(view: RecommendView, spec: Spec, listed: Listing, item: int) -> None
         st.markdown(f"{have} already {had} {title}, so it is not in {name}'s list.")
     elif listed.kind == "popularity":
         start = f"{name} has nothing to go on for {who}, so it" if listed.fallback else name
-        users = counted(train.counts("item")[item], "user")
-        known = f"{title} has **{users}**, of {view.ratings.n_users:,}."
-        st.markdown(f"{start} lists the popular items. {known}{_absence(listed, item)}")
+        popularity = _popularity(model, item, title, view.ratings.n_users)
+        st.markdown(f"{start} lists {popularity}{_absence(listed, item)}")
     elif not model.explains:
         st.markdown(f"{name} gives no reasons. {md(model.about)}{_absence(listed, item)}")
     else:
@@ -54,6 +53,14 @@ def _dialog(view: RecommendView, spec: Spec, listed: Listing, item: int) -> None
         st.caption("Add yourself to the data to see this cell worked out in full.")
     else:
         _worked_out(view, spec, item)
+
+
+def _popularity(model: Model, item: int, title: str, everyone: int) -> str:
+    users = counted(model.train.counts("item")[item], "user")
+    if not follows_the_trend(model):
+        return f"the popular items. {title} has **{users}**, of {everyone:,}."
+    score = written_score(model.newcomer_scores()[item], "popularity")
+    return f"what is popular lately. {title} has {users}, who fade with age to **{score}**."
 
 
 def _absence(listed: Listing, item: int) -> str:
