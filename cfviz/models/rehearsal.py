@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from cfviz import cache
 from cfviz.execution.progress import checkpoint
 from cfviz.models.base import Model
 from cfviz.models.seen import Seen
@@ -66,12 +67,16 @@ def _random_parts(ratings: Ratings) -> Iterator[tuple[Ratings, Ratings]]:
 def rehearsed(model: Model, ratings: Ratings, options: Iterable[dict[str, Any]]) -> dict[str, Any]:
     """The values for the model's automatic settings that list the latest events best."""
     given = {name: one for name, one in vars(model.given_settings).items() if one is not None}
-    tried = list(dict.fromkeys(model.settings_type(**option | given) for option in options))
-    turns = rehearsals(ratings, model.seen, by_time=True) if len(tried) > 1 else []
+    tried = tuple(dict.fromkeys(model.settings_type(**option | given) for option in options))
+    return vars(_best(type(model), ratings, model.seen, tried) if len(tried) > 1 else tried[0])
 
+
+@cache.shared  # a blend asks what its parts have asked
+def _best(model: type[Model], ratings: Ratings, seen: Seen, tried: tuple[Any, ...]) -> Any:
     def gain(settings: Any, turn: Rehearsal) -> float:
         checkpoint()
-        fitted = type(model)(settings, model.seed, model.seen).fit(turn.past)
+        fitted = model(settings, 0, seen).fit(turn.past)
         return turn.gains(turn.hits(fitted.top_n(turn.users, LENGTH).items)).sum()
 
-    return vars(max(tried, key=lambda settings: sum(gain(settings, turn) for turn in turns)))
+    turns = rehearsals(ratings, seen, by_time=True)
+    return max(tried, key=lambda settings: sum(gain(settings, turn) for turn in turns))

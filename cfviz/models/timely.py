@@ -89,7 +89,7 @@ class Again(Model[AgainSettings]):
     """
 
     name = "again"
-    title = "Had before"
+    title = "Same again"
     about = "The user's own items, recent and frequent first, and then what is trending."
     settings_type = AgainSettings
     color = "brown"
