@@ -45,10 +45,10 @@ def _standing(comparison: Comparison, entrant: Result) -> str:
         return ""
     (lead,) = (one for one in leads_with(comparison, task, entrant) if one.better is leader)
     if not lead.size:
-        return f"{entrant.label} scores the same as {lead.better.label}. "
+        return f"“{entrant.label}” scores the same as {lead.better.label}. "
     how = "by more than noise" if lead.real else "by what could be noise"
     figures = plainly(comparison, task, lead.better, entrant)
-    return f"{lead.better.label} is ahead of {entrant.label} {how}. {figures} "
+    return f"{lead.better.label} is ahead of “{entrant.label}” {how}. {figures} "
 
 
 def _gaps(entrant: Result) -> str:
@@ -59,7 +59,7 @@ def _gaps(entrant: Result) -> str:
     else:
         asked, instead = counted(facts["asked"], "tested pair"), "the mean of the training ratings"
     missed = f"misses {facts['missed']:,} of the {asked}, which got {instead}"
-    said = [f"The file of {entrant.label} {missed if facts['missed'] else f'covers the {asked}'}"]
+    said = [f"The file “{entrant.label}” {missed if facts['missed'] else f'covers the {asked}'}"]
     said += [f"{what}: {facts[name]:,}" for name, what in _FLAWS.items() if facts.get(name)]
     if entrant.mean("rmse") == 0:
         said.append("It has no error at all, so it may hold the test's own ratings")

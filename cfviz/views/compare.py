@@ -3,28 +3,34 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 from cfviz import cache
 from cfviz.errors import CfvizError
 from cfviz.evaluation import splits
+from cfviz.evaluation.entrants import Entrant
 from cfviz.evaluation.metrics import METRICS
-from cfviz.evaluation.protocol import LIMITS, SPLITS, TASKS, Protocol
+from cfviz.evaluation.protocol import LIMITS, ONE_TEST, SPLITS, TASKS, Protocol
 from cfviz.evaluation.request import Request
 from cfviz.evaluation.results import Comparison
 from cfviz.lazy import cached_property
 from cfviz.models import Spec, default_baselines, default_lineup
+from cfviz.models.seen import SEEN
 from cfviz.ratings import Ratings
 from cfviz.report.tables import VIEWS
-from cfviz.views.base import Change, DataView
+from cfviz.storage.shelf import TEST, Shelf
+from cfviz.views.base import Change, DataView, Parameter
 from cfviz.views.parameters import Choice, Flag, Many, Number, Text
 from cfviz.views.specs import SpecOf
 
 TABS = "leaderboard", "noise", "folds", "tradeoffs", "where", "tuning", "export"
-MOST_MODELS = 24
+MOST_MODELS, MOST_FILES = 24, 40
 START, STARTED = "1", "started"  # what `run` holds before it is the id of a saved comparison
 
 _protocol_for = cache.shared(splits.protocol_for)
+_obstacle = cache.shared(splits.obstacle)
 _lineup = cache.shared(default_lineup)
 
 
@@ -46,6 +52,25 @@ def _usual_threshold(view: CompareView) -> float:
     return 0.0 if view.ratings.implicit else view.ratings.scale.liked_from
 
 
+def _read_moment(view: CompareView, text: str) -> str:
+    if why := _obstacle(view.ratings, Protocol(view.split, view.folds, test_from=text)):
+        raise CfvizError(why)
+    return text
+
+
+def _file(open_it: Callable[[Shelf, str], object], **more: Any) -> Parameter[str]:
+    """The id of a file on the shelf."""
+
+    def read(view: CompareView, record_id: str) -> str:
+        if view.shelf is None:
+            raise CfvizError("Files can only be used on the page.")
+        open_it(view.shelf, record_id)
+        return record_id
+
+    return Parameter(read, "", **more)
+
+
+@dataclass(frozen=True, eq=False)
 class CompareView(DataView):
     """
     >>> from cfviz import load_example
@@ -55,6 +80,7 @@ class CompareView(DataView):
     """
 
     page = "compare"
+    shelf: Shelf | None = None
 
     models = Many(SpecOf(), lambda view: view.usual_models, name="model")
     off = Many(SpecOf())  # added and then switched off, so still on offer
@@ -62,7 +88,7 @@ class CompareView(DataView):
     with_data = Flag(when=lambda view: view.saved_id, resets_with=[run])
 
     split = Choice[str](
-        lambda view: [name for name, why in obstacles(view.ratings).items() if not why],
+        lambda view: [name for name, why in obstacles(view.ratings).items() if not why] + ["fixed"],
         lambda view: _protocol_for(view.ratings).split,
     )
     folds = Number(
@@ -71,7 +97,13 @@ class CompareView(DataView):
         lambda view: max(min(int(LIMITS["folds"][1]), len(view.ratings)), 2),
         when=lambda view: view.split in ("random", "blocks", "rolling"),
     )
-    test_share = _number("test_share", when=lambda v: v.split in ("holdout", "time", "rolling"))
+    test_from = Parameter(_read_moment, "", when=lambda view: view.split in ("time", "rolling"))
+    test_share = _number(
+        "test_share", when=lambda v: v.split in ("holdout", "time", "rolling") and not v.test_from
+    )
+    test_file = _file(Shelf.test, when=lambda view: view.split == "fixed")
+    files = Many(_file(Shelf.entrant), when=lambda view: view.has_one_test)
+    seen = Choice[Any](SEEN, lambda view: view.protocol.seen, when=lambda view: view.meets_repeats)
     seed = _number("seed")
     cutoff = _number("cutoff")
     threshold = Number(
@@ -97,6 +129,25 @@ class CompareView(DataView):
     def usual_models(self) -> list[Spec]:
         return [spec for spec in _lineup(self.ratings) if not spec.model.is_baseline]
 
+    @property
+    def has_one_test(self) -> bool:
+        return self.split in ONE_TEST
+
+    @property
+    def lacks_its_test(self) -> bool:
+        return self.split == "fixed" and not self.test_file
+
+    @property
+    def meets_repeats(self) -> bool:
+        """Whether a held-out pair can be one that the user already had."""
+        if self.split == "fixed":
+            return self.ratings.implicit
+        return self.usual.by_time and self.ratings.events is not None
+
+    @cached_property
+    def entrants(self) -> list[Entrant]:
+        return [self.shelf.entrant(one) for one in self.files[:MOST_FILES]] if self.shelf else []
+
     @cached_property
     def usual(self) -> Protocol:
         """This split's protocol when nothing else is chosen."""
@@ -110,11 +161,13 @@ class CompareView(DataView):
         given = {name: getattr(self, name) for name in self.chosen if name in vars(self.usual)}
         if self.threshold == _usual_threshold(self):
             given.pop("threshold", None)
+        if self.shelf and self.test_file:
+            given["test"] = self.shelf.test(self.test_file)
         return _protocol_for(self.ratings, **given | {"split": self.split, "folds": self.folds})
 
     @cached_property
     def request(self) -> Request:
-        return Request(self.ratings, self.protocol, list(self.models[:MOST_MODELS]))
+        return Request(self.ratings, self.protocol, list(self.models[:MOST_MODELS]), self.entrants)
 
     @cached_property
     def comparison(self) -> Comparison:
@@ -136,4 +189,19 @@ class CompareView(DataView):
         added = default_baselines(self.ratings)
         specs = [s for one in comparison.results if (s := one.parsed) and s not in added]
         protocol = [known[n].to(choices.get(n)) for n in vars(comparison.protocol) if n in known]
-        return [CompareView.models.to(specs), *protocol, CompareView.with_data.to(True)]
+        files = self._files_of(comparison, self.shelf) if self.shelf else []
+        return [CompareView.models.to(specs), *protocol, *files, CompareView.with_data.to(True)]
+
+    @staticmethod
+    def _files_of(comparison: Comparison, shelf: Shelf) -> list[Change]:
+        """Those of its files that this browser still has."""
+        wanted = {(one.spec, one.file) for one in comparison.results if one.entered}
+        test, files = None, []
+        with suppress(CfvizError):
+            for record in shelf.own(*Entrant.KINDS) if wanted else ():
+                files += [record.id] * ((record.name, shelf.entrant(record.id).digest) in wanted)
+            for record in shelf.own(TEST) if "test" in comparison.data else ():
+                test = (
+                    record.id if shelf.test(record.id).digest == comparison.data["test"] else test
+                )
+        return [CompareView.test_file.to(test), CompareView.files.to(files or None)]

@@ -190,7 +190,7 @@ def test_an_entrant_is_under_the_same_test_for_noise():
     rare = clicks.item_labels[clicks.popular_items[-10:]]
     lists = pd.MultiIndex.from_product([clicks.user_labels, rare], names=["user", "item"])
     found = compare(clicks, "ease", split="time", lists={"Old": lists.to_frame(index=False)})
-    assert about_entrants(found)[0].startswith("EASE is ahead of Old by more than noise.")
+    assert about_entrants(found)[0].startswith("EASE is ahead of “Old” by more than noise.")
 
 
 def test_the_downloaded_code_enters_the_same_files(tmp_path, monkeypatch):

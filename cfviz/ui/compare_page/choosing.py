@@ -12,6 +12,7 @@ from cfviz.evaluation.request import Request
 from cfviz.models import MODELS, Spec
 from cfviz.models.twins import surprise_check
 from cfviz.ui import controls, forms, link
+from cfviz.ui.compare_page import future
 from cfviz.ui.text import md
 from cfviz.views.base import Link
 from cfviz.views.compare import MOST_MODELS, CompareView, obstacles
@@ -90,6 +91,7 @@ def protocol(view: CompareView) -> None:
         return
     with popover, st.container(width=440):
         _split(view)
+        future.seen(view)
         with st.container(horizontal=True):
             controls.number("List length", CompareView.cutoff, st.number_input)
             _threshold(view)
@@ -105,10 +107,13 @@ def _split(view: CompareView) -> None:
     why_not = obstacles(view.ratings)
     with st.container(horizontal=True):
         offered = {name: title for name, title in SPLITS.items() if not why_not[name]}
-        controls.choice("Split", CompareView.split, offered)
+        controls.choice("Split", CompareView.split, offered | {"fixed": "A test file"})
         if CompareView.folds.when(view):
             parts = "Windows" if view.split == "rolling" else "Folds"
             controls.number(parts, CompareView.folds, st.number_input)
+    with st.container(horizontal=True):
+        if CompareView.test_from.when(view):
+            future.moment(view, view.split, "test-from")
         if CompareView.test_share.when(view):
             controls.number("Share held out", CompareView.test_share, st.number_input, step=0.05)
     for why in dict.fromkeys(filter(None, why_not.values())):

@@ -2,28 +2,36 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import cast
 
 import streamlit as st
 
 from cfviz.ratings import Ratings
 from cfviz.report import reproduce, tables, twins
 from cfviz.report.page import html_report
-from cfviz.ui import controls
+from cfviz.ui import controls, link
 from cfviz.ui.compare_page.saving import Finished
 from cfviz.views.compare import CompareView
 
 
 def show(finished: Finished, ratings: Ratings | None) -> None:
     comparison = finished.comparison
-    current = ratings is not None and comparison.data["digest"] == ratings.digest
+    request = cast(CompareView, link.view_with(CompareView.run)).request if ratings else None
+    current = request is not None and request.has_the_data_of(comparison)
     with st.container(horizontal=True):
         _download("Report", "report.html", partial(html_report, comparison, finished.name))
         _download("Results", "results.csv", partial(tables.summary_csv, comparison))
         if comparison.fold_count > 1:
             by_fold = partial(tables.folds_csv, comparison)
             _download("Results by fold", "results-by-fold.csv", by_fold)
-        if ratings is not None and current:
-            bundle = partial(reproduce.bundle, comparison, ratings)
+        if request and current:
+            bundle = partial(
+                reproduce.bundle,
+                comparison,
+                request.ratings,
+                request.protocol.test,
+                request.entrants,
+            )
             _download("Data and code", "comparison.zip", bundle)
     notes = ["The report opens offline."]
     if current:

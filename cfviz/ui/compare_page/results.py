@@ -3,6 +3,7 @@
 import streamlit as st
 
 from cfviz.evaluation.protocol import TASKS, Protocol
+from cfviz.evaluation.question import about_entrants, question
 from cfviz.evaluation.results import Comparison
 from cfviz.evaluation.verdict import Verdict, verdicts
 from cfviz.models import Spec
@@ -23,9 +24,10 @@ def show(finished: Finished, ratings: Ratings | None) -> None:
     for column, one in zip(st.columns(len(said)), said, strict=True):
         with column.container(key=f"verdict-{one.task}", height="stretch", gap="xxsmall"):
             _card(comparison, one, ratings)
+    _entrants(about_entrants(comparison))
     tab = controls.tabs(CompareView.tab, _tabs(comparison, ratings))
     if tab == "leaderboard":
-        scores.leaderboard(comparison, openable=ratings is not None)
+        scores.leaderboard(comparison, ratings)
     elif tab == "noise":
         scores.noise(comparison)
     elif tab == "folds":
@@ -38,6 +40,12 @@ def show(finished: Finished, ratings: Ratings | None) -> None:
         studies.tuning(comparison, ratings)
     else:
         export.show(finished, ratings)
+
+
+def _entrants(said: list[str]) -> None:
+    if said:
+        with st.expander(f"The {len(said)} files") if len(said) > 2 else st.container():
+            st.markdown("  \n".join(map(md, said)))
 
 
 def _tabs(comparison: Comparison, ratings: Ratings | None) -> dict[str, str]:
@@ -63,7 +71,8 @@ def _card(comparison: Comparison, verdict: Verdict, ratings: Ratings | None) -> 
         if ratings is not None and verdict.leader and (winner := verdict.leader.evaluated):
             with layout.extra(f"use-{verdict.task}", width="content"):
                 _hand_over(winner, ratings, comparison.protocol, verdict.task)
-    st.markdown(md(verdict.detail))
+    asked = question(comparison) if verdict.task == "ranking" else ""
+    st.markdown(md(verdict.detail) + f"  \n{md(asked)}" * bool(asked))
     if ratings is None:
         return
     if remedy := verdict.remedy:

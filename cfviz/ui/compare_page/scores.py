@@ -12,9 +12,10 @@ from cfviz.evaluation.results import Comparison
 from cfviz.evaluation.significance import METHOD, leads_with
 from cfviz.evaluation.verdict import verdicts
 from cfviz.execution.progress import Progress
+from cfviz.ratings import Ratings
 from cfviz.report import tables
 from cfviz.ui import controls, layout
-from cfviz.ui.compare_page import onward
+from cfviz.ui.compare_page import future, onward
 from cfviz.ui.text import md
 from cfviz.views.compare import CompareView
 from cfviz.views.parameters import Choice
@@ -53,10 +54,18 @@ def _pictures(comparison: Comparison, key: str) -> None:
         both.caption(standings.reading(said))
 
 
-def leaderboard(comparison: Comparison, openable: bool) -> None:
-    _pictures(comparison, "standings")
+def leaderboard(comparison: Comparison, ratings: Ratings | None) -> None:
+    """`ratings` is the data that was compared, if the visitor has it."""
+    timed = ratings is not None and future.has_timeline(ratings, comparison.protocol)
+    beside = timed and len(comparison.tasks) == 1
+    pictures, split = st.columns(2) if beside else (st.container(), layout.extra("timeline"))
+    with pictures:
+        _pictures(comparison, "standings")
+    if timed and ratings is not None:
+        with split:
+            future.timeline(ratings, comparison.protocol)
     with layout.extra("table"):
-        _table(comparison, openable)
+        _table(comparison, openable=ratings is not None)
 
 
 @st.fragment

@@ -9,7 +9,7 @@ import streamlit as st
 from cfviz import cache
 from cfviz.charts import comparison as charts
 from cfviz.evaluation import curves
-from cfviz.evaluation.breakdowns import breakdowns, overlap
+from cfviz.evaluation.breakdowns import attributes, breakdowns, overlap
 from cfviz.evaluation.costs import seconds_to_compare, seconds_to_fit
 from cfviz.evaluation.metrics import DECIDING
 from cfviz.evaluation.protocol import Protocol
@@ -47,6 +47,7 @@ def where(comparison: Comparison, ratings: Ratings | None) -> None:
         "growth": ratings is not None,
     }
     titles = {name: title for name, title in _VIEWS.items() if applies.get(name, True)}
+    titles |= {grouping: md(name) for grouping, name in attributes(comparison).items()}
     with layout.extra("by"):
         view = controls.buttons("Compare by", CompareView.by, titles, label_visibility="collapsed")
     if view == "growth" and ratings is not None:
@@ -71,8 +72,9 @@ def _specs(comparison: Comparison) -> list[Spec]:
 def _untuned(comparison: Comparison) -> Protocol:
     """With the test file, if there is one, which a comparison does not hold."""
     view = cast(CompareView, link.view_with(CompareView.run))
-    test = view.protocol.test if comparison.protocol.split == "fixed" else None
-    return replace(comparison.protocol, tune=0, test=test)
+    test = view.protocol.test
+    same = test is not None and test.digest == comparison.data.get("test")
+    return replace(comparison.protocol, tune=0, test=test if same else None)
 
 
 def _study(

@@ -1,6 +1,7 @@
 """The History tab: every saved version of the open data, and this browser's data sets."""
 
 import math
+from collections import Counter
 from functools import partial
 
 import streamlit as st
@@ -100,7 +101,7 @@ def _rename(data_set: DataSet) -> None:
 def _delete(data_set: DataSet) -> None:
     records = data.store().belongings(data_set)
     what = f'"{data_set.name}", with {counted(len(data_set.versions), "version")}'
-    if results := [one for one in records if one.kind not in (VERSION, MARK)]:
-        what += f" and {counted(len(results), 'saved comparison')}"
+    for kind, count in Counter(x.kind for x in records if x.kind not in (VERSION, MARK)).items():
+        what += f" and {counted(count, f'saved {kind}')}"
     note = "Its links stop working. Copies that others have edited remain."
     deleting.ask(what, records, partial(Workspace.delete, data_set=data_set), note)
