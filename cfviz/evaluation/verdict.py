@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from cfviz.evaluation.breakdowns import Breakdown
@@ -63,6 +64,7 @@ def about_groups(comparison: Comparison, breakdown: Breakdown) -> str:
     return f"{title} by group. With no verdict overall, the gaps between models may be chance."
 
 
+@lru_cache(maxsize=8)  # a page asks for each cell that it might mark as the best
 def verdict(comparison: Comparison, task: str) -> Verdict:
     if none := _none(comparison, task):
         return none
