@@ -175,6 +175,8 @@ def _described(ratings: Ratings, protocol: Protocol) -> dict[str, Any]:
         "ratings": len(ratings),
         "threshold": usual if protocol.threshold is None else protocol.threshold,
     }
+    if any(ratings.genres or ()):
+        data |= {"genres": True}
     if ratings.events is not None:
         data |= {"events": len(ratings.events), "target": ratings.events.target}
     if protocol.split in ("time", "rolling") and not obstacle(ratings, protocol):

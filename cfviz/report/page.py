@@ -111,7 +111,9 @@ def _method(comparison: Comparison) -> Iterator[str]:
     yield "<h2>Metrics</h2>"
     about = {comparison.title(m): comparison.worded(METRICS[m].about) for m in comparison.metrics}
     yield tables.facts_table(about)
-    yield "<h2>To reproduce it</h2>" + _text("With the data as a long CSV named ratings.csv:")
+    yield "<h2>To reproduce it</h2>" + _text(
+        "With the files under Data and code, on the Compare page:"
+    )
     yield f"<pre>{escape(command(comparison))}</pre>"
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 from cfviz.evaluation import splits
 from cfviz.evaluation.entrants import Entrant
 from cfviz.evaluation.results import Comparison
-from cfviz.io.export import csv_bytes, long_csv
+from cfviz.io.export import csv_bytes, long_csv, titles_frame
 from cfviz.models.settings import write
 from cfviz.ratings import Ratings
 from cfviz.report.tables import summary_csv
@@ -18,6 +18,7 @@ from cfviz.report.twins import twin_script
 
 DATA_FILE = "ratings.csv"
 TEST_FILE = "test.csv"
+TITLES_FILE = "titles.csv"
 
 
 def _reading(comparison: Comparison) -> dict[str, object]:
@@ -49,6 +50,7 @@ def _models(comparison: Comparison) -> list[str]:
 
 def command(comparison: Comparison) -> str:
     words = ["cfviz", "compare", DATA_FILE]
+    words += ["--titles", TITLES_FILE] * ("genres" in comparison.data)
     for name, value in (_reading(comparison) | _choices(comparison)).items():
         text = ":".join(map(write, value)) if isinstance(value, tuple) else write(value)
         words += [f"--{name.replace('_', '-')}", text]
@@ -64,12 +66,16 @@ def script(comparison: Comparison) -> str:
         return ", ".join(f"{name}={value!r}" for name, value in values.items())
 
     models = "".join(f"    {spec!r},\n" for spec in _models(comparison))
+    imports = titles = ""
+    if "genres" in comparison.data:
+        imports = "\nfrom cfviz.io.reading import with_titles"
+        titles = f"\nratings = with_titles(ratings, {TITLES_FILE!r})"
     return f'''"""Reproduces a comparison. Run it in the folder that holds {DATA_FILE}."""
 
 import cfviz
-from cfviz.evaluation.verdict import verdicts
+from cfviz.evaluation.verdict import verdicts{imports}
 
-ratings = cfviz.read_ratings({DATA_FILE!r}, {named(_reading(comparison))})
+ratings = cfviz.read_ratings({DATA_FILE!r}, {named(_reading(comparison))}){titles}
 models = [
 {models}]
 comparison = cfviz.compare(ratings, models, {named(_choices(comparison) | _entrants(comparison))})
@@ -93,6 +99,8 @@ def bundle(
         "command.txt": command(comparison) + "\n",
         "reproduce.py": script(comparison),
     }
+    if "genres" in comparison.data:  # which a model may learn from
+        files[TITLES_FILE] = csv_bytes(titles_frame(ratings))
     if test is None:
         folds = splits.assign(ratings, comparison.protocol)
         files["folds.csv"] = csv_bytes(pd.DataFrame({"fold": folds}))

@@ -5,7 +5,7 @@ import pytest
 
 import cfviz
 from cfviz.cli import main
-from cfviz.io.export import long_csv
+from cfviz.io.export import csv_bytes, long_csv, titles_frame
 from cfviz.models import default_lineup
 from cfviz.paths import BUNDLED_DATA
 
@@ -24,8 +24,9 @@ def answer(capsys, *arguments):
     return json.loads(capsys.readouterr().out, parse_constant=pytest.fail)
 
 
-def test_by_default_it_runs_the_usual_lineup(file, club, compared, capsys):
-    report = answer(capsys, file)
+def test_by_default_it_runs_the_usual_lineup(file, club, compared, capsys, tmp_path):
+    (titles := tmp_path / "titles.csv").write_bytes(csv_bytes(titles_frame(club)))
+    report = answer(capsys, file, f"--titles={titles}")
     assert [one["model"] for one in report["models"]] == list(map(str, default_lineup(club)))
     for one in report["models"]:
         result = compared[one["model"]]

@@ -19,7 +19,7 @@ from cfviz.report import reproduce, tables, twins
 from cfviz.report.page import html_report
 from tests.evaluation.helpers import numbers
 
-NO_TWIN = {"random", "popular", "trending", "mean"}
+NO_TWIN = {"random", "popular", "trending", "mean", "bayes"}
 
 
 def edited_club():
@@ -35,7 +35,7 @@ def edited_club():
     [
         (
             edited_club,
-            ["svd:factors=5", "svdpp:epochs=2", "nmf", "als", "bpr", "random"],
+            ["svd:factors=5", "svdpp:epochs=2", "nmf", "als", "bpr", "bayes", "random"],
             {"folds": 2, "seed": 3, "cutoff": 5, "threshold": -1},
         ),
         (lambda: cfviz.load_example("clicks"), ["als", "bpr:epochs=5"], {"folds": 2, "tune": 3}),
