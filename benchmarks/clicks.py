@@ -44,6 +44,13 @@ STOPWATCH = """() => { window.lap = new Promise((resolve) => {
   }, 25);
 })}"""  # noqa: E501
 
+# A step turns in the browser, so it is timed from the press to the next frame that is drawn.
+TO_NEXT_FRAME = """() => { window.lap = new Promise((resolve) => addEventListener("pointerup", () => {
+  const pressed = performance.now();
+  const drawn = () => resolve([(performance.now() - pressed) / 1000, false]);
+  addEventListener("click", () => requestAnimationFrame(() => setTimeout(drawn)), {once: true});
+}, {capture: true, once: true}))}"""  # noqa: E501
+
 
 class Click(NamedTuple):
     seconds: float
@@ -51,8 +58,8 @@ class Click(NamedTuple):
     what: str
 
 
-def press(page: Page, target: Locator, what: str) -> Click:
-    page.evaluate(STOPWATCH)
+def press(page: Page, target: Locator, what: str, stopwatch: str = STOPWATCH) -> Click:
+    page.evaluate(stopwatch)
     target.click()
     seconds, progress = page.evaluate("window.lap")
     assert "Something went wrong" not in page.inner_text("body"), (what, page.url)
@@ -102,6 +109,14 @@ def try_page(page: Page, title: str) -> Iterator[Click]:
         yield from try_controls(page, f"{title}, {name}", tried)
 
 
+def turn_steps(page: Page) -> Iterator[Click]:
+    press(page, page.get_by_test_id("stSidebarNav").get_by_text("Walkthrough"), "")
+    press(page, page.get_by_role("tab", name="Steps"), "")
+    for name in ["Next"] * 3 + ["Back"] * 3:
+        yield press(page, page.get_by_role("button", name=name), name, TO_NEXT_FRAME)
+        page.wait_for_timeout(1000)
+
+
 def summary(title: str, clicks: list[Click]) -> list[object]:
     plain = [click for click in clicks if not click.progress]
     slowest = max(plain, default=Click(0, False, ""))
@@ -129,7 +144,9 @@ def benchmark(page: Page, file: str, verbose: bool) -> None:
             settle(page)
             page.wait_for_timeout(5000)
             clicks = {title: list(try_page(page, title)) for title in PAGES}
+            steps = list(turn_steps(page))
     clicks["All"] = [click for some in clicks.values() for click in some]
+    clicks["Next and Back"] = steps
     header = ["Page", "Clicks", "Median", "Slowest with no progress bar", "With a progress bar"]
     table(header, (summary(*entry) for entry in clicks.items()))
     for click in clicks["All"] if verbose else ():

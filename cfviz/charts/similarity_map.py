@@ -20,7 +20,7 @@ _WIDTH, _CELL, _LINE, _KEY = (
     17,
     26,
 )  # the whole, a printed value, a name, and the color key
-_LETTER = 0.53  # a letter's width, as a share of its size
+_LETTER = 0.55  # a letter's width, as a share of its size
 _LETTERS = 22  # of a name beside the cells
 _SHADES = 41
 

@@ -142,7 +142,7 @@ def _fewest_changes(case: Case, fitting: list[Convention]) -> list[Spec]:
     start = case.spec if isinstance(case, NeighborCase) else Spec.parse("user-knn:k=2,beta=0")
     models = (Spec.parse(some.pop("model", present["model"])).model for some in kept)
     return [
-        Spec(model if model.neighbor_axis else start.model, start.settings).replace(**some)
+        Spec(model, start.settings).replace(**some)
         for model, some in zip(models, kept, strict=True)
     ]
 

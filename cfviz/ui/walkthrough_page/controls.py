@@ -23,6 +23,7 @@ from cfviz.walkthrough import printout, working
 from cfviz.walkthrough.case import NeighborCase
 from cfviz.walkthrough.sentences import headline, settings_in_force
 
+_WIDTHS = {"user": 125, "measure": 190, "predictor": 160, "k": 70}
 _ELSEWHERE = ("k", "similarity", "predictor", "rank_by", "count_dislikes")  # than under More
 
 
@@ -37,10 +38,11 @@ def _setting(name: str, value: object) -> dict[str, Any]:
 
 def controls(view: View, row: DeltaGenerator) -> None:
     settings, axis = vars(view.model.settings), view.model.model.neighbor_axis
+    widths = {name: round(0.78 * px) if layout.embedded() else px for name, px in _WIDTHS.items()}
     with row:
         if layout.presenting():
             _book_box(view, "stretch")
-        pickers.choose("User", View.user, width=125)
+        pickers.choose("User", View.user, width=widths["user"])
         pickers.choose("Item", View.item)
         st.segmented_control(
             "Neighbors",
@@ -55,13 +57,21 @@ def controls(view: View, row: DeltaGenerator) -> None:
                 "similarity", textbook_measure(view.ratings) if measure == AUTO else measure
             )
             st.selectbox(
-                "Measure", list(titles), format_func=titles.__getitem__, width=190, **shown
+                "Measure",
+                list(titles),
+                format_func=titles.__getitem__,
+                width=widths["measure"],
+                **shown,
             )
             shown = _setting("predictor", settings["predictor"])
             st.selectbox(
-                "Predictor", list(PREDICTORS), format_func=str.capitalize, width=160, **shown
+                "Predictor",
+                list(PREDICTORS),
+                format_func=str.capitalize,
+                width=widths["predictor"],
+                **shown,
             )
-            st.number_input("k", 1, MOST_K, width=70, **_setting("k", settings["k"]))
+            st.number_input("k", 1, MOST_K, width=widths["k"], **_setting("k", settings["k"]))
         more = st.popover("More", key="more", on_change="rerun")
     if more.open:
         with more:
