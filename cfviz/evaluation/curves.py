@@ -33,9 +33,10 @@ def sweep_values(spec: Spec, name: str, ratings: Ratings) -> list[Any]:
     if described.type not in (int, float):
         return list(described.choices or (False, True))
     now, (least, most) = current[name], described.limits
+    around = now or 1  # a weight or a half-life may be switched off
     fixed_range = described.tune and described.default is not None
     low, high = (
-        (described.tune[0] / 4, described.tune[1] * 2) if fixed_range else (now / 10, now * 8)
+        (described.tune[0] / 4, described.tune[1] * 2) if fixed_range else (around / 10, around * 8)
     )
     rounds = (float(f"{digit}e{power}") for power in range(-6, 9) for digit in (1, 2, 5))
     values = [value for value in rounds if max(low, least) <= value <= min(high, most)]
