@@ -127,7 +127,7 @@ def as_long(table: Table, options: ReadOptions, notes: Notes) -> tuple[Table, bo
     if not baskets and (mark := _packing(table)):
         pieces = pc.split_pattern(items, mark)
         rows, items = rows[pc.list_parent_indices(pieces)], pc.utf8_trim(pieces.flatten(), " []'\"")
-    numbered = pa.array([f"Basket {n + 1}" for n in range(len(table) * baskets)], pa.large_string())
+    numbered = pa.array([f"Basket {n + 1}" for n in range(len(table) * baskets)], pa.string())
     cells = {"user": (numbered if baskets else table.texts.take(first.codes)).take(rows)}
     if len(items) and matches(items, _RATED_ITEM).all():
         cells["item"], cells["value"] = pc.extract_regex(items, _RATED_ITEM).flatten()

@@ -33,7 +33,7 @@ EXPORT_COMMENT = b"cfviz"
 EXPORT_CORNERS = ("user/item (ratings)", "user/item (counts)")
 JUDGED_COLUMNS = 60
 ROOM = 10_000_000  # the cells that ragged rows may span; past that, ten for each one written
-_CELLS_AT_ONCE = 200_000
+_CELLS_AT_ONCE = 50_000
 
 Sheets = dict[str, Callable[[], "Table"]]  # by name, each read when it is called for
 Cells = tuple[list[pa.Array], Any, np.ndarray, np.ndarray]  # the arguments of Table.of
@@ -62,11 +62,13 @@ class Table:
         cls, chunks: list[pa.Array], cells: Any, widths: np.ndarray, lines: np.ndarray, **facts: Any
     ) -> Table:
         """Build from `cells`, which index the texts in `chunks` and run row after row."""
-        texts = pa.chunked_array([[""], *chunks], pa.large_string())
-        if not facts.get("literal"):
-            texts = pc.utf8_trim(texts, SPACE)
-        distinct = texts.dictionary_encode().combine_chunks()
-        cells = distinct.indices.to_numpy()[1:][cells]
+        texts, places = _distinct([[""], *chunks])
+        chunks.clear()  # they can be a gigabyte
+        pa.default_memory_pool().release_unused()
+        if not facts.get("literal") and (trimmed := pc.utf8_trim(texts, SPACE)) != texts:
+            texts, merged = _distinct([trimmed])
+            places = merged[places]
+        cells = places[1:][cells]
         width = int(widths.max(initial=0))
         limits.check(width, "columns")
         if len(cells) == len(widths) * width:
@@ -82,7 +84,6 @@ class Table:
                 cells = cells[~beyond]
             codes = np.zeros((len(widths), width), dtype=np.int32)
             codes[np.arange(width) < widths[:, None]] = cells
-        texts = distinct.dictionary
         table = cls(texts, *classify(texts), codes, lines, widths, **facts)
         filled = codes.any(axis=1)
         return table if filled.all() else table.rows(filled)
@@ -181,7 +182,7 @@ class Column:
         return np.ascontiguousarray(self.table.codes[:, self.index])
 
     def count(self, *types: int) -> int:
-        return sum(int(self.table.tally[kind, self.index]) for kind in types)
+        return sum([self.table.tally.item(kind, self.index) for kind in types])
 
     @cached_property
     def distinct(self) -> np.ndarray:
@@ -250,8 +251,8 @@ class Column:
     def counter(self) -> bool:
         """Whether it only numbers the rows, from 0 or 1."""
         numbers = self.numbers
-        steady = len(numbers) > 2 and self.rising and not self.fractional
-        return steady and numbers[0] in (0, 1) and bool(np.ptp(numbers) == len(numbers) - 1)
+        starts = len(numbers) == len(self.table) > 2 and numbers[0] in (0, 1)
+        return starts and bool((np.diff(numbers) == 1).all())
 
     @property
     def grouped(self) -> bool:
@@ -260,34 +261,28 @@ class Column:
         return runs == len(self.distinct) and 1 < runs < len(self.table)
 
 
-def encoded(chunks: Iterable[pa.Array]) -> tuple[list[pa.Array], np.ndarray]:
-    """Each chunk's distinct texts, and every cell's place among them all. It saves much memory."""
-    texts, places, known = [], [], 0
-    for chunk in chunks:
-        distinct = chunk.dictionary_encode()
-        texts.append(distinct.dictionary)
-        places.append(distinct.indices.to_numpy() + known)
-        known += len(distinct.dictionary)
-    return texts, np.concatenate(places)
+def _distinct(chunks: list[Any]) -> tuple[pa.Array, np.ndarray]:
+    encoded = pa.chunked_array(chunks, pa.string()).dictionary_encode().chunks
+    return encoded[-1].dictionary, np.concatenate([chunk.indices for chunk in encoded])
 
 
 def gathered(rows: Iterable[tuple[int, list[str]]]) -> Cells:
     """The cells of rows that come one by one, each with its line number."""
-    widths, lines = array("i"), array("i")
-
-    def chunks() -> Iterable[pa.Array]:
-        cells: list[str] = []
-        for line, row in rows:
-            lines.append(line)
-            widths.append(len(row))
-            cells += row
-            if len(cells) > _CELLS_AT_ONCE:
-                limits.check(len(row), "columns")
-                yield pa.array(cells, pa.large_string())
-                cells.clear()
-        yield pa.array(cells, pa.large_string())
-
-    return *encoded(chunks()), np.asarray(widths), np.asarray(lines)
+    chunks, cells, widths, lines = [], [], array("i"), array("i")
+    for line, row in rows:
+        lines.append(line)
+        widths.append(len(row))
+        cells += row
+        if len(cells) > _CELLS_AT_ONCE:
+            limits.check(len(row), "columns")
+            chunks.append(pa.array(cells, pa.string()))
+            cells.clear()
+    return (
+        [*chunks, pa.array(cells, pa.string())],
+        slice(None),
+        np.asarray(widths),
+        np.asarray(lines),
+    )
 
 
 def are_keys(first: Column, second: Column) -> bool:

@@ -50,9 +50,9 @@ def level(text: str) -> float | None:
 
 def holds_verdicts(column: Column) -> bool:
     """A few words that are mostly known as verdicts."""
-    table, codes = column.table, column.distinct
-    if column.numeric or len(codes) > MOST_LEVELS:
+    if column.numeric or len(column.distinct) > MOST_LEVELS:
         return False
+    table, codes = column.table, column.distinct
     said = table.text(codes[table.types[codes] >= DATE])
     return sum(level(text) is not None for text in said) > 0.6 * len(said)
 

@@ -19,7 +19,7 @@ from cfviz.io.reading.notes import Notes, listing, quote
 from cfviz.io.reading.options import NONE, Answer, Question, ReadOptions
 from cfviz.io.reading.row_names import find_row_names
 from cfviz.io.reading.sides import items_first
-from cfviz.io.reading.table import EXPORT_CORNERS, Column, Table
+from cfviz.io.reading.table import EXPORT_CORNERS, JUDGED_COLUMNS, Column, Table
 from cfviz.io.reading.times import looks_like_time
 from cfviz.io.reading.verdicts import holds_verdicts
 
@@ -99,7 +99,9 @@ def _without_margins(
 ) -> tuple[pd.DataFrame, list[int], ReadOptions]:
     """The cells that are meant as ratings, the rows left out, and the options that say so."""
     columns = [column for column in table.columns if column != label]
-    rated = [c for c in columns if c.numeric and (table.literal or not looks_like_time(c))]
+    edges = [] if table.literal else [*columns[:JUDGED_COLUMNS], *columns[-JUDGED_COLUMNS:]]
+    timed = {column.index for column in edges if looks_like_time(column)}
+    rated = [column for column in columns if column.numeric and column.index not in timed]
     worded = [] if options.order == () else list(filter(holds_verdicts, columns))
     if len(worded) > len(rated):
         rated = worded + [column for column in rated if column.count(WORD)]

@@ -20,13 +20,12 @@ from pyarrow import csv as arrow_csv
 
 from cfviz.io.reading import limits
 from cfviz.io.reading.cells import NUMBER, matches
-from cfviz.io.reading.table import EXPORT_CORNERS, Cells, Table, encoded, gathered
+from cfviz.io.reading.table import EXPORT_CORNERS, Cells, Table, gathered
 
 SPACES = "  "  # any run of spaces and tabs
 SEPARATORS = ("\t", "::", ";", ",", "|", SPACES, " ")  # the earlier wins a tie
 
 _COLONS = "\x1f"  # stands in for ::, since the csv module separates by one character
-_DISTINCT_TEXTS = pa.dictionary(pa.int32(), pa.large_string())
 MOST_QUICK_COLUMNS = 2000  # Arrow spends kilobytes on each column
 csv.field_size_limit(limits.LIMITS["bytes"])
 
@@ -87,9 +86,10 @@ def _plain_grid(text: bytes, separator: str) -> Cells | None:
         text, separator = text.replace(b"::", _COLONS.encode()), _COLONS
     if not text.endswith(b"\n") or text.endswith((b"\n\n", b"\n\r\n")):
         text = text.rstrip(b"\r\n") + b"\n"
-    mark = separator.encode()
+    mark = separator[0].encode()
     width = text.count(mark, 0, text.index(b"\n")) + 1
-    if separator in (SPACES, " ") or width > MOST_QUICK_COLUMNS:
+    padded = separator in (SPACES, " ") and re.search(rb"\t|  |\n | [\r\n]|^ ", text)
+    if padded or width > MOST_QUICK_COLUMNS:
         return None
     if quotes := text.count(b'"'):
         edges = (mark + b'"', b'\n"', b'"' + mark, b'"\r', b'"\n')
@@ -100,18 +100,23 @@ def _plain_grid(text: bytes, separator: str) -> Cells | None:
     try:
         grid = arrow_csv.read_csv(
             pa.BufferReader(text),
-            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 23),
-            arrow_csv.ParseOptions(delimiter=separator),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, _DISTINCT_TEXTS)),
+            arrow_csv.ReadOptions(column_names=names, use_threads=False),
+            arrow_csv.ParseOptions(delimiter=separator[0]),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         )
     except pa.ArrowInvalid:
         return None
     height = text.count(b"\n") + text.count(b"\r") - text.count(b"\r\n")
     if len(grid) != height or grid[names[-1]][-1].as_py().endswith("\n"):  # a quote never closed
         return None
-    texts, places = encoded(chunk for column in grid.columns for chunk in column.chunks)
-    lines = np.arange(1, height + 1, dtype=np.int32)
-    return texts, places.reshape(width, height).T.ravel(), np.full(height, width, np.int32), lines
+    by_row = np.arange(height * width, dtype=np.int32).reshape(width, height).T.ravel()
+    chunks = [chunk for column in grid.columns for chunk in column.chunks]
+    return (
+        chunks,
+        by_row,
+        np.full(height, width, np.int32),
+        np.arange(1, height + 1, dtype=np.int32),
+    )
 
 
 def _lines(text: bytes, separator: str) -> list[bytes]:

@@ -38,7 +38,7 @@ def frame_table(frame: pd.DataFrame) -> Table:
         columns = [*map(frame.index.get_level_values, range(frame.index.nlevels)), *columns]
     cells = np.empty((len(frame) + 1, len(header)), dtype=np.int32)
     cells[0] = np.arange(len(header))
-    texts, known = [pa.array(header, pa.large_string())], len(header)
+    texts, known = [pa.array(header, pa.string())], len(header)
     for place, column in enumerate(columns):
         hashable = column.map(text_of) if column.dtype == object else column
         codes, distinct = pd.factorize(hashable, use_na_sentinel=False)
@@ -51,5 +51,5 @@ def frame_table(frame: pd.DataFrame) -> Table:
 
 def _texts(values: pd.Index | Sequence[object]) -> pa.Array:
     if isinstance(values, pd.Index) and values.dtype.kind in "iuM":
-        return pa.array(values).cast(pa.large_string()).fill_null("")
-    return pa.array([text_of(value) for value in np.asarray(values)], pa.large_string())
+        return pa.array(values).cast(pa.string()).fill_null("")
+    return pa.array([text_of(value) for value in np.asarray(values)], pa.string())

@@ -38,7 +38,7 @@ def _sheet(book: CalamineWorkbook, name: str, literal: bool) -> Table:
     # An error such as #DIV/0! keeps its text, so that a note can name it.
     values = (getattr(value, "value", value) for value in chain.from_iterable(rows))
     cells, distinct = pd.factorize(np.fromiter(values, dtype=object), use_na_sentinel=False)
-    texts = pa.array([text_of(value) for value in distinct], pa.large_string())
+    texts = pa.array([text_of(value) for value in distinct], pa.string())
     height = len(cells) // max(sheet.width, 1)
     widths, lines = np.full(height, sheet.width), np.arange(1, height + 1)
     return Table.of([texts], cells, widths, lines, literal=literal)
