@@ -122,7 +122,9 @@ class Events:
 
     def merged(self) -> Events:
         """One event for each pair that has any weight, with the value that they come to."""
-        events = self.take(self.weight > 0)
+        events = self if self.types is None else self.take(self.weight > 0)
+        if self.types is None and np.diff(np.sort(self.pairs)).all():
+            return self  # merging ten million for nothing would take a gigabyte
         standing, pair = events._standing()
         values = events.values * events.weight
         if self.repeats in ("sum", "mean"):

@@ -293,6 +293,7 @@ def test_notes_are_bounded():
     [
         (b"", "empty"),
         (b",,\n,,\n", "empty"),
+        (b",Up,Heat,Jaws\n", "header but no ratings"),
         (b"5\n4\n3\n", "one column"),
         (b'[{"user": 1, "item": 2]', "not valid JSON at line 1"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1\0\0\0\1\x08\x06", "not a workbook"),

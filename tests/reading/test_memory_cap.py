@@ -1,4 +1,4 @@
-"""Files past the real size limit, read by a process that has no room to hold them."""
+"""Oversized and oddly shaped files, read by a process with little room."""
 
 import gzip
 import subprocess
@@ -6,6 +6,7 @@ import sys
 import zipfile
 
 import pytest
+import xlsxwriter
 
 from cfviz.io.reading.limits import LIMITS
 from cfviz.paths import APP_ROOT
@@ -22,11 +23,12 @@ from pathlib import Path
 from cfviz.errors import CfvizError
 from cfviz.io.reading import read
 
+read(b"user,item\\na,x")  # Arrow reserves its address space
 source = {source}
 held = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
 resource.setrlimit(resource.RLIMIT_AS, (held + {room},) * 2)
 try:
-    read(source)
+    print(repr(read(source).ratings))
 except CfvizError as refusal:
     print(refusal)
 """
@@ -70,3 +72,29 @@ def test_a_gzip_is_unpacked_no_further_than_the_limit(tmp_path):
     path = tmp_path / "ratings.csv.gz"
     path.write_bytes(gzip.compress(MEGABYTE) * (10 * LIMIT // len(MEGABYTE)))
     assert REFUSAL in refusal(upload_of(path), room=2 * LIMIT)
+
+
+ROOM = 450_000_000  # with what the imports hold, under 600 MB
+
+
+def matrix(path, users, items):
+    rows = (f"u{n}," + ",".join("12345"[n:] * (items // 2))[: 2 * items - 1] for n in range(users))
+    path.write_text("\n".join(["user," + ",".join(f"i{n}" for n in range(items)), *rows]))
+    return repr(str(path))
+
+
+def test_a_very_wide_matrix(tmp_path):
+    assert "3 users × 200,000 items" in refusal(matrix(tmp_path / "wide.csv", 3, 200_000), ROOM)
+
+
+def test_a_matrix_past_the_column_limit(tmp_path):
+    assert "500,000 columns" in refusal(matrix(tmp_path / "wide.csv", 1, 520_000), ROOM)
+
+
+def test_a_stray_cell_at_the_end_of_a_sheet(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "stray.xlsx") as book:
+        sheet = book.add_worksheet()
+        for n, row in enumerate([["user", "Up", "Heat"], ["Ana", 5, 3], ["Bo", 4, 1]]):
+            sheet.write_row(n, 0, row)
+        sheet.write("Z1048576", "x")
+    assert "2 users × 2 items, 4 ratings" in refusal(repr(str(path)), ROOM)

@@ -36,7 +36,7 @@ PIECES += ["user", "item", "rating", "time", "plays", "01/02/2026", "1e308", "97
 
 OPTIONS = st.just(ReadOptions()) | st.builds(
     ReadOptions,
-    layout=st.sampled_from([None, "long", "wide"]),
+    layout=st.sampled_from([None, "long", "wide", "lists", "baskets"]),
     header=st.sampled_from([None, True, False]),
     **{
         role: st.sampled_from([None] * 6 + ["none", "1", "2", "3"])
@@ -45,6 +45,9 @@ OPTIONS = st.just(ReadOptions()) | st.builds(
     ignore=st.sampled_from([None, None, (), ("2",)]),
     scale=st.sampled_from([None, None, (1, 4)]),
     kind=st.sampled_from([None, "explicit", "implicit"]),
+    reverse=st.sampled_from([None, None, True]),
+    order=st.sampled_from([None, None, None, (), ("x", "é")]),
+    ignore_rows=st.sampled_from([None, None, None, ("2",)]),
     missing=st.sampled_from([None, "none", 1]),
     repeats=st.sampled_from([None, "latest", "first", "mean", "sum", "separate"]),
 )

@@ -76,8 +76,8 @@ def _summary(ratings: Ratings) -> str:
         for noun, labels in (("user", ratings.user_labels), ("item", ratings.item_labels))
     )
     values = counted(len(ratings), "count" if ratings.implicit else "rating")
-    ends = f"from {ratings.values.min():.6g} to {ratings.values.max():.6g}"
-    return f"{users}, {items}, {values} {ends}, the first of them {ratings.values[0]:.6g}"
+    low, high = ratings.values.min(), ratings.values.max()
+    return f"{users}, {items}, {values}" + f" from {low:.6g} to {high:.6g}" * bool(low < high)
 
 
 def _doubting(reading: Reading, reason: str, others: Iterator[Answer]) -> Question:
@@ -97,19 +97,19 @@ def _alternatives(read: Read, top: Table, options: ReadOptions, first: Reading) 
     used = first.options
     ids = [name for name in first.columns[:5] if name not in (used.time, used.event)]
     ids = [name for name in ids if not is_named(name, "rating", "count", "trait")]
-    groups = [
-        [Answer(LAYOUTS[one], {"layout": one})] for one in list(LAYOUTS)[: 2 if used.header else 4]
-    ]
+    groups = []
     for user, item in permutations(ids, 2):
         label = f"Users in {quote(user)}, items in {quote(item)}"
         pair = {"layout": "long", "user": user, "item": item}
         groups.append(
             [Answer(label, pair), Answer(f"{label}, no ratings", pair | {"rating": NONE})]
         )
+    layouts = ("long", "wide") if used.header else LAYOUTS
+    others = [[Answer(LAYOUTS[layout], {"layout": layout})] for layout in layouts]
 
     def has_sense(answer: Answer) -> bool:
         other = _assuming(read, top, answer.apply(options))
         return isinstance(other, Reading) and not doubt(other, options)
 
-    for group in groups:
+    for group in others + groups if used.layout == "wide" else groups + others:
         yield from islice(filter(has_sense, group), 1)

@@ -124,7 +124,7 @@ def _heads_by_shape(table: Table, options: ReadOptions) -> bool:
     """Whether the first row is a header, though it has no words above numbers."""
     body = table.rows(slice(1, max(SEARCHED, 400_000 // table.width)))
     if len(body.columns) < 2:
-        return False
+        return not len(body) and NUMBER not in table.types[table.codes[0]]
     first = body.columns[0]
     corner, *cells = table.text(table.codes[0, [column.index for column in body.columns]])
     if not any(column.numeric for column in body.columns):

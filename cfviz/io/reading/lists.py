@@ -25,7 +25,7 @@ def list_layout(table: Table, options: ReadOptions) -> Layout | None:
     """Which of the two layouts the lines have, if either."""
     if options.layout or options.user or options.item or options.rating or table.literal:
         return options.layout if options.layout in ("lists", "baskets") else None
-    top = table.rows(slice(max(min(JUDGED, 1_000_000 // max(table.width, 1)), 5)))
+    top = _body(table.rows(slice(max(min(JUDGED, 1_000_000 // max(table.width, 1)), 5))))
     if len(top) < 3 or top.width < 2:
         return None
     headed = _is_headed(top, options)
@@ -48,6 +48,16 @@ def list_layout(table: Table, options: ReadOptions) -> Layout | None:
         f"Each line lists items, as in {top.quoted_row(0)}. Does it begin with a user?",
         *(Answer(LAYOUTS[layout], {"layout": layout}) for layout in ("lists", "baskets")),
     )
+
+
+def _body(table: Table) -> Table:
+    """The lines without comments, and without a title that an empty line sets apart."""
+    kept = ~matches(table.texts.take(table.codes[:, :1].ravel()), r"^(# |% |```|sep=|//)")
+    gaps = np.flatnonzero(np.diff(table.lines[:12]) > 1)
+    if len(gaps) == 1 and gaps[0] < 4:
+        above, below = np.split(table.codes, gaps + 1)
+        kept[: len(above)] &= np.isin(above[above != 0], below).any()
+    return table.rows(kept)
 
 
 def _is_user(heading: str) -> bool:
@@ -111,6 +121,8 @@ def _packing(table: Table) -> str | None:
 
 def as_long(table: Table, options: ReadOptions, notes: Notes) -> tuple[Table, bool]:
     """A row for each listed item, under a header; and whether the lines had one."""
+    whole, table = table, _body(table)
+    whole.note_rows(notes, np.flatnonzero(~np.isin(whole.lines, table.lines)), "as no list")
     headed = len(table) > 1 and table.width > 1 and _is_headed(table.rows(slice(JUDGED)), options)
     table = table.rows(slice(headed, None))
     if not len(table):

@@ -177,7 +177,7 @@ def _assign_by_cells(roles: Roles, columns: list[Column], notes: Notes) -> None:
     rating = roles.get("rating")
     rivals = [c for c in columns if c.small and c not in found and not is_id(c.heading)]
     if room and rating and rating.heading and rivals:
-        raise _which_rating([rating, *rivals])
+        raise _which_rating([rating, *rivals], _EVENTS)
     if len(wanted) == 2 and _items_come_first(*found):
         found.reverse()
     roles.update(zip(wanted, found, strict=True))
@@ -255,10 +255,12 @@ def _unnamed_rating(
         return None
     only, *others = candidates
     plain = not only.heading or words(only.heading) == ("value",) or is_named(only.heading, "rank")
-    if not others and (only.small or holds_verdicts(only) or (plain and only.numeric)):
+    if not others and (
+        only.small or holds_verdicts(only) or (plain if only.numeric else options.order)
+    ):
         notes.append(f"Took {quote(only.name)} for the ratings.")
         return only
-    raise _which_rating(candidates)
+    raise _which_rating(candidates, _EVENTS)
 
 
 def _describes(column: Column, ids: list[Column]) -> bool:
@@ -266,9 +268,9 @@ def _describes(column: Column, ids: list[Column]) -> bool:
     return any(c.variety <= 0.5 and pair_variety(c, column) <= c.variety for c in ids)
 
 
-def _which_rating(columns: list[Column]) -> Question:
+def _which_rating(columns: list[Column], *others: Answer) -> Question:
     answers = (Answer(_with_examples(c), {"rating": c.name}) for c in columns[:LISTED])
-    return Question("Which column holds the ratings or counts?", *answers, _EVENTS)
+    return Question("Which column holds the ratings or counts?", *answers, *others)
 
 
 def _with_examples(column: Column) -> str:
@@ -298,4 +300,4 @@ def _ids(column: Column, notes: Notes) -> tuple[np.ndarray, pd.Index]:
     places, distinct = pd.factorize(codes)
     texts = pd.Index(as_labels(table.text(distinct), table.literal), dtype="str")
     merged, labels = pd.factorize(texts.where(texts != ""))
-    return merged[places], labels
+    return merged.astype(np.int32)[places], labels

@@ -146,7 +146,10 @@ def _build(
     for axis, known in (("user", entries.user_labels), ("item", entries.item_labels)):
         rated = np.bincount(rows[axis], minlength=len(known)) > 0
         notes.left_out_named(known[~rated], axis, "with no rating")
-        labels[axis], places[axis] = known[rated], (np.cumsum(rated) - 1)[rows[axis]]
+        labels[axis], places[axis] = (
+            known[rated],
+            (np.cumsum(rated, dtype=np.int32) - 1)[rows[axis]],
+        )
     times = rows["time"].to_numpy() if "time" in rows and rows["time"].notna().any() else None
     repeats = "latest" if options.repeats in (None, "separate") else options.repeats
     events = Events(places["user"], places["item"], rows["value"].to_numpy(), times, repeats)

@@ -22,7 +22,7 @@ _MOST_VIEWERS = 5_000
 def controls() -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="sources"):
         st.file_uploader(
-            "Your ratings: CSV or other text, Excel, ODS, Parquet, or a zip or gzip of one",
+            "Your ratings: CSV or other text, JSON, Excel, ODS or Parquet, packed or not",
             key="file",
             on_change=_uploaded,
             label_visibility="collapsed",

@@ -38,5 +38,5 @@ def _guess(data: bytes) -> str:
     # Accents stand alone among plain letters. Given the choice, José would often become Cyrillic.
     foreign = sum(bool(re.search(rb"[\x80-\xff]{4}", word)) for word in words) > len(words) / 4
     known = LATIN + OTHER_SCRIPTS * foreign
-    found = chardet.detect(b" ".join(words), include_encodings=known, compat_names=False)
+    found = chardet.detect(b",".join(words), include_encodings=known, compat_names=False)
     return found["encoding"] or "utf-8"

@@ -1,0 +1,126 @@
+"""Readings that have no sense are asked about, and every rule is held to its example."""
+
+import random
+
+import pandas as pd
+import pytest
+
+from cfviz.errors import CfvizError
+from cfviz.io.reading import ReadOptions, read, read_ratings
+from cfviz.io.reading.formats.delimited import split_text
+from cfviz.io.reading.header import find_table
+from cfviz.io.reading.layout import RULES, Shape
+from cfviz.io.reading.notes import Notes
+from cfviz.io.reading.sense import CHECKS
+from cfviz.scale import Scale
+from tests.reading.invented import ITEMS, ROWS, TRUTH, USERS, answered, long, question, text, wide
+
+HEAD = ["user", "item", "rating"]
+PIVOT = pd.DataFrame(ROWS, columns=HEAD).pivot(index="user", columns="item", values="rating")
+
+
+def example(rule):
+    return rule.example.replace("|", "\n").encode()
+
+
+@pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.applies.__name__)
+def test_each_layout_rule_is_the_first_to_fit_its_example(rule):
+    table = find_table(split_text(example(rule)), ReadOptions(), Notes("line"))
+    assert RULES.first(Shape(table)) is rule
+
+
+@pytest.mark.parametrize("check", CHECKS, ids=lambda check: check.applies.__name__)
+def test_each_check_doubts_its_example_and_can_be_overruled(check):
+    assert check.outcome in question(example(check)).question
+    assert len(answered(example(check), "all the same")) > 3
+
+
+def test_ids_are_not_taken_for_ratings_and_the_right_reading_is_offered(triples):
+    data = text([["a", "b", "c"], *((u, i, 40980 - 7 * n) for n, (u, i, _) in enumerate(ROWS))])
+    asked = question(data)
+    assert asked.preview.iloc[1].tolist() == ["Ada", "Moss Keep", "40980"]
+    assert asked.answers[0].gives.startswith('12 users ("Ada", "Bo"), 6 items')
+    assert triples(answered(data)) == {(u, i, 1) for u, i, _ in ROWS}
+
+
+@pytest.mark.parametrize(
+    ("header", "cause"),
+    [
+        ("Book Id,Title,Author,My Rating,Exclusive Shelf", "from Goodreads: it has no users"),
+        ("Id,Title,Director,My Score,Seen", "it has no users"),
+        ("Id,Title,Director,Rating,Seen", "no item has more than one user"),
+    ],
+)
+def test_one_persons_list(header, cause):
+    rows = ((900 + n, f"Work {n}", USERS[n % 7], n % 5 + 1, "read") for n in range(40))
+    with pytest.raises(CfvizError, match=cause):
+        read(text([[header], *rows]))
+
+
+def test_several_peoples_exports_in_one_table(triples):
+    rows = ((u, "tt1", i, value) for u, i, value in ROWS)
+    assert triples(read_ratings(text([["user,Const,Title,Your Rating"], *rows]))) == TRUTH
+
+
+@pytest.mark.parametrize("across", [False, True])
+def test_vector_lengths_are_left_out(triples, across):
+    lengths = (PIVOT**2).sum(axis=int(across)).pow(0.5).round(2)
+    frame = PIVOT.assign(v=lengths) if across else pd.concat([PIVOT, lengths.to_frame("v").T])
+    assert triples(read_ratings(frame.to_csv().encode())) == TRUTH
+
+
+@pytest.mark.parametrize("margin", [PIVOT.std().round(2), (PIVOT**2).sum()])
+def test_other_workings_are_asked_about(triples, margin):
+    data = pd.concat([PIVOT, margin.to_frame("s").T]).to_csv().encode()
+    assert question(data).answers[0].option == "--ignore-rows 14"
+    assert triples(answered(data, "leave")) == TRUTH
+
+
+@pytest.mark.parametrize("data", [wide(), long(HEAD)])
+def test_rows_are_left_out_by_name(triples, data):
+    reading = read(data, ReadOptions(ignore_rows="Bo"))
+    assert triples(reading.ratings) == {row for row in ROWS if row[0] != "Bo"}
+    assert "as asked" in reading.notes[0]
+    with pytest.raises(CfvizError, match='no line "Zed"'):
+        read_ratings(data, ignore_rows="Zed")
+
+
+def test_rows_are_left_out_by_number_and_can_be_taken_back(triples):
+    assert triples(read_ratings(long(HEAD), ignore_rows=[2, 4])) == TRUTH - {ROWS[0], ROWS[2]}
+    data = wide() + b"\nMean,3.1,3.2,2.9,3.3,3.1,2.7"
+    assert read(data).options.ignore_rows == ("14",)
+    assert read_ratings(data, ignore_rows="none").user_labels[-1] == "Mean"
+
+
+def test_slips_far_off_the_scale_can_be_left_out(triples):
+    assert triples(answered(long(HEAD) + b"\nZed,Up,45\nZoe,Up,35", "mistake")) == TRUTH
+
+
+def test_answers_that_give_the_same_data_are_not_asked_for():
+    assert len(read_ratings(b"user,item,rating,Rating\nAna,Up,4,4\nBo,Up,5,5\nBo,Big,1,1")) == 3
+
+
+@pytest.mark.parametrize("data", [wide(lambda _: 5), long(HEAD, lambda _: 3.5)])
+def test_ratings_of_one_value_are_implicit(triples, data):
+    assert triples(read_ratings(data)) == {(u, i, 1) for u, i, _ in ROWS}
+    assert not read_ratings(data, kind="explicit").implicit
+
+
+@pytest.mark.parametrize(("size", "high"), [(4000, 4), (40, 5)])
+def test_the_scale_ends_where_many_ratings_do(size, high):
+    rows = ((n // 10, n % 13, n % 8 / 2 + 0.5) for n in range(size))
+    assert read_ratings(text([HEAD, *rows])).scale == Scale(0.5, high)
+
+
+def test_monthly_dates_are_not_taken_for_days_of_january():
+    data = text([[*HEAD, "date"], *((*row, f"01/0{row[2]}/2026") for row in ROWS)])
+    months = pd.to_datetime(answered(data, "day").times, unit="s").month
+    assert months.tolist() == [row[2] for row in ROWS]
+
+
+def test_event_codes_under_an_unknown_heading():
+    chance = random.Random(0)
+    codes = chance.choices([1, 2, 3], [8, 1.5, 0.5], k=200)
+    rows = ((chance.choice(USERS), chance.choice(ITEMS), code) for code in codes)
+    log = answered(text([["user", "item", "op"], *rows]), "events").log
+    assert (log.type_counts["1"], log.target) == (codes.count(1), "3")
