@@ -8,7 +8,7 @@ import pandas as pd
 
 from cfviz.models.answers import Explanation
 from cfviz.models.predictors import Predictor
-from cfviz.ratings import Axis, other_axis
+from cfviz.ratings import Axis, Ratings, other_axis
 from cfviz.similarity import Similarity, kernels
 
 USED = "used"
@@ -53,6 +53,7 @@ def screened(row: kernels.Row, one: int, rule: kernels.Rule, off: Sequence[int])
 
 
 def list_candidates(
+    ratings: Ratings,
     similarity: Similarity,
     predictor: Predictor,
     rule: kernels.Rule,
@@ -61,7 +62,7 @@ def list_candidates(
     off: Sequence[int],
 ) -> pd.DataFrame:
     """The table that KNNExplanation describes."""
-    ratings, axis, row = similarity.ratings, similarity.axis, similarity.row(one)
+    axis, row = similarity.axis, similarity.row(one)
     groups = ratings.groups(other_axis(axis))
     span = groups.span(target)
     others, rows = groups.others[span].copy(), groups.rows[span]

@@ -219,7 +219,7 @@ class KNN(ByHand[KNNSettings]):
         u, i = train.index("user", user), train.index("item", item)
         one, target = self._one_and_target(u, i)
         off = [train.index(axis, label) for label in without]
-        table = list_candidates(self.similarity, predictor, rule, one, target, off)
+        table = list_candidates(train, self.similarity, predictor, rule, one, target, off)
         prediction = self.predict(user, item, without)
         alone = prediction.fallback is not None
         base = float(
