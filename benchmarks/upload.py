@@ -18,7 +18,6 @@ def row(page: Page, file: str) -> list[str]:
     with tempfile.TemporaryDirectory() as folder, serving(folder) as server:
         page.goto(f"{server.url}/data")
         settle(page)
-        page.get_by_role("button", name="Upload").first.click()
         start = time.perf_counter()
         page.locator("input[type=file]").first.set_input_files(file)
         page.wait_for_url("**data=*-now**")

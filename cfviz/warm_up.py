@@ -5,6 +5,10 @@ import subprocess
 import sys
 import threading
 
+# Before there are threads: if one imports a package while another imports a module of it, Python
+# breaks their deadlock with an ImportError.
+import cfviz.io.own_files  # noqa: F401
+
 ready = threading.Event()
 
 
