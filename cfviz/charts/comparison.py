@@ -18,6 +18,7 @@ from cfviz.models.settings import write
 
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "x")
+_HEIGHT = 360
 _LABEL = 34  # characters
 
 
@@ -58,7 +59,7 @@ def _lines(
     ]
     named = theme.named_axis(ticks) if len(ticks) <= 20 else {"showticklabels": False}
     xaxis = named | {"title": {"text": title}}
-    return theme.figure(traces, 420, xaxis=xaxis, yaxis=yaxis, hovermode="x unified")
+    return theme.figure(traces, _HEIGHT, xaxis=xaxis, yaxis=yaxis, hovermode="x unified")
 
 
 def height_for(rows: int) -> int:
@@ -153,7 +154,7 @@ def one_against_another(comparison: Comparison, x: str, y: str) -> go.Figure:
     ]
     axes = {"xaxis": metric_axis(comparison, x), "yaxis": metric_axis(comparison, y)}
     margin = {"l": 10, "r": 60, "t": 30, "b": 10}
-    return theme.figure(traces, 420, showlegend=False, margin=margin, **axes)
+    return theme.figure(traces, _HEIGHT, showlegend=False, margin=margin, **axes)
 
 
 def _label_sides(points: np.ndarray) -> list[str]:

@@ -226,6 +226,12 @@ def test_one_click_adds_surprises_versions_and_a_form_adds_any(open_page, large)
     ]
 
 
+def test_a_sweep_names_the_values_that_its_best_one_does_not_clearly_beat(open_page):
+    sweep = {"tab": "tuning", "setting": "k", "values": "1, 1000, 2000"}
+    said = words(finish(open_page("compare", **FEW | sweep | {"model": "user-knn"})))
+    assert re.search(r"RMSE is best at k=1000: [\d.]+ Its lead over 2000 could be noise", said)
+
+
 def test_auto_tune_runs_again_and_shows_its_trials(open_page):
     app = finish(open_page("compare", data="film-club", model="bias", split="last", tab="tuning"))
     finish(press(app, "Auto-tune"))

@@ -8,7 +8,7 @@ from cfviz.evaluation.results import Comparison
 from cfviz.evaluation.verdict import Verdict, verdicts
 from cfviz.models import Spec
 from cfviz.ratings import Ratings
-from cfviz.ui import controls, hand_over, layout
+from cfviz.ui import controls, hand_over, layout, link
 from cfviz.ui.compare_page import choosing, export, running, scores, studies
 from cfviz.ui.compare_page.saving import Finished
 from cfviz.ui.text import md
@@ -21,7 +21,10 @@ def show(finished: Finished, ratings: Ratings | None) -> None:
     """`ratings` is the data that was compared, if the visitor has it."""
     comparison = finished.comparison
     said = verdicts(comparison)
-    for column, one in zip(st.columns(len(said)), said, strict=True):
+    # On a projector, the other tabs' charts need the room.
+    about_it = link.value(CompareView.tab) in ("leaderboard", "noise")
+    cards = st.container(key="verdicts") if about_it else layout.extra("verdicts")
+    for column, one in zip(cards.columns(len(said)), said, strict=True):
         with column.container(key=f"verdict-{one.task}", height="stretch", gap="xxsmall"):
             _card(comparison, one, ratings)
     _entrants(about_entrants(comparison))

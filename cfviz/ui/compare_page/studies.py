@@ -27,6 +27,7 @@ from cfviz.ui import controls, jobs, layout, link
 from cfviz.ui.compare_page import running, scores
 from cfviz.ui.text import md
 from cfviz.views.compare import CompareView
+from cfviz.words import listed
 
 _VIEWS = {
     "user": "User activity",
@@ -57,9 +58,11 @@ def where(comparison: Comparison, ratings: Ratings | None) -> None:
         figure = charts.overlap(*overlap(comparison))
         layout.chart(figure, "overlap", "The overlap between the models' lists")
     elif parts := breakdowns(comparison, view):
-        for part in parts:
-            st.markdown(md(sentence := about_groups(comparison, part)))
-            layout.chart(charts.by_group(comparison, part), f"by-{part.metric}", sentence)
+        above, below = st.columns(len(parts)), st.columns(len(parts))
+        for part, words, picture in zip(parts, above, below, strict=True):
+            words.markdown(md(sentence := about_groups(comparison, part)))
+            with picture:
+                layout.chart(charts.by_group(comparison, part), f"by-{part.metric}", sentence)
         st.caption("These groups are not tested for noise, and a small one varies more.")
     else:
         st.info("No model here has a score of this kind.")
@@ -99,8 +102,9 @@ def _growth(comparison: Comparison, ratings: Ratings) -> None:
 
     seconds = len(curves.SHARES) * sum(seconds_to_fit(spec, ratings) for spec in specs)
     if found := _study(("growth", ratings.digest, protocol, *specs), work, seconds, "Measure it"):
-        for metric in (*DECIDING.values(), "fit_seconds"):
-            if metric in comparison.metrics:
+        metrics = [m for m in (*DECIDING.values(), "fit_seconds") if m in comparison.metrics]
+        for column, metric in zip([*st.columns(2)] * 2, metrics, strict=False):
+            with column:
                 figure = charts.growth(comparison, found, metric)
                 layout.chart(figure, f"growth-{metric}", "A metric as the training data grows")
 
@@ -154,6 +158,8 @@ def _sweep(comparison: Comparison, ratings: Ratings) -> None:
 
     key = "sweep", ratings.digest, protocol, name, *varied
     if curve := _study(key, work, seconds_to_compare(ratings, protocol, varied), "Sweep"):
+        if layout.presenting():  # which hides the controls that say so
+            st.markdown(f"**{md(spec.label)}**, at several values of {md(name)}")
         _show_curve(comparison, name, curve)
 
 
@@ -168,7 +174,7 @@ def _show_curve(comparison: Comparison, name: str, curve: curves.Curve) -> None:
             layout.chart(figure, f"sweep-{metric}", f"The metric at each value of {name}")
     for error in dict.fromkeys(filter(None, (result.error for result in along.results))):
         st.warning(md(error))
-    st.caption(
+    layout.extra("optimism").caption(
         "Bars are the standard deviation between folds. "
         * (along.fold_count > 1)
         + "A point that is picked here is picked on the held-out data, so its score is a little "
@@ -181,7 +187,9 @@ def _best_point(
 ) -> str:
     metric, values = DECIDING[task], {result: value for value, result in curve.items()}
     best, title = along.ranked(metric)[0], along.title(metric)
-    told = any(lead.real for lead in leads_with(along, task, best))
-    if not (told and names_a_winner(comparison, metric)):
+    leads = leads_with(along, task, best)
+    close = [write(values[lead.worse]) for lead in leads if not lead.real]
+    if len(close) == len(leads) or not names_a_winner(comparison, metric):
         return f"By {title}, the data cannot tell which {name} is best."
-    return f"{title} is best at {name}={write(values[best])}: {fixed(best.mean(metric), 4)}."
+    said = f"{title} is best at {name}={write(values[best])}: {fixed(best.mean(metric), 4)}."
+    return f"{said} Its lead over {listed(close)} could be noise." if close else said
