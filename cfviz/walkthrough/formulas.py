@@ -42,7 +42,7 @@ def _members(case: NeighborCase, table: pd.DataFrame) -> Markup:
         for one in table.head(_NAMED).itertuples(index=False)
     ]
     more = [m.whole(f"and {len(table) - _NAMED:,} more")] if len(table) > _NAMED else []
-    return m.join("{", Markup(", ").join([*names, *more]), "}")
+    return m.tag("span", "{", Markup(", ").join([*names, *more]), "}", kind="members")
 
 
 def deviation(case: NeighborCase, one: Any) -> Markup:

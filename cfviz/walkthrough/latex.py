@@ -24,6 +24,7 @@ _IN_EVERY_FONT = re.compile(
 _IN_FORMULA = re.compile(
     r"(?P<words> ?[A-Za-z]{2}[A-Za-z ]*)|(?P<plain>[\w\s.,:()+/=?])|.", re.ASCII
 )
+_LINE = 70  # letters, past which names are wrapped
 _HEADINGS = {"h1": "section", "h2": "subsubsection", "h3": "subsubsection"}
 _UNDRAWN = {"lane", "cut", "switch"}
 
@@ -36,7 +37,8 @@ def of(html: str) -> str:
     \mu _{\text{R\&B}} &= \frac{9}{2} = 4.5
     \end{align*}
     """
-    return re.sub(r"\n{3,}", "\n\n", _prose(fromstring(f"<div>{html}</div>"))).strip()
+    written = re.sub(r"\n{3,}", "\n\n", _prose(fromstring(f"<div>{html}</div>")))
+    return written.replace("\n\n\\begin{align*}", "\n\\begin{align*}").strip()  # or it leaves a gap
 
 
 def document(body: str) -> str:
@@ -99,11 +101,20 @@ def _table(table: Element) -> str:
         for row in table.iter("tr")
         if not _kinds(row) & _UNDRAWN
     ]
+    if len("".join(next(table.iter("tr")).itertext())) > _LINE:
+        share = 0.78 / (len(rows[0]) - 1) - 0.025
+        rows[0][1:] = [
+            _wrapped(rf"\footnotesize\raggedleft {one}", share, "b") for one in rows[0][1:]
+        ]
     head, *body = (" & ".join(row) + " \\\\\n" for row in rows)
     columns = "l|" + "r" * (max(map(len, rows)) - 1)
     return (
         f"\n\n\\begin{{tabular}}{{{columns}}}\n{head}\\hline\n{''.join(body)}\\end{{tabular}}\n\n"
     )
+
+
+def _wrapped(prose: str, share: float, edge: str) -> str:
+    return rf"\parbox[{edge}]{{{max(share, 0.03):.2f}\linewidth}}{{{prose}}}"
 
 
 def _equation(equation: Element) -> str:
@@ -118,6 +129,8 @@ def _math(element: Element) -> str:
     kinds = _kinds(element)
     if "label" in kinds:
         return f"\\text{{{text(''.join(element.itertext()))}}}"
+    if "members" in kinds and len("".join(element.itertext())) > _LINE:
+        return _wrapped(rf"\raggedright {_prose(element)}", 0.8, "t")
     if "fraction" in kinds:
         return "\\frac{{{}}}{{{}}}".format(*map(_math, element))
     if "root" in kinds:

@@ -4,6 +4,7 @@ from markupsafe import Markup
 
 from cfviz.biases import fit_biases
 from cfviz.numbers import trimmed
+from cfviz.titles import shortened
 from cfviz.walkthrough import bars, formulas, marking, means, pair_working, sentences
 from cfviz.walkthrough import markup as m
 from cfviz.walkthrough.case import NeighborCase
@@ -65,7 +66,11 @@ def _similarity(case: NeighborCase, display: Display) -> WorkedStep:
 
 def _others(case: NeighborCase, worked: int) -> Markup:
     others = [one for one in case.rows if one.index != worked and one.overlap]
-    lines = (pair_working.in_a_line(case.pair(one.index)) for one in others[:_PRINTED])
+    own, *names = shortened([case.name(case.axis), *(one.name for one in others[:_PRINTED])], 24)
+    lines = (
+        pair_working.in_a_line(case.pair(one.index), (own, name))
+        for one, name in zip(others, names, strict=False)
+    )
     more = len(others) - _PRINTED
     return m.join(*lines, m.note(f"And so on for {more:,} more." if more > 0 else ""))
 

@@ -1,6 +1,7 @@
 """The arithmetic of one similarity: a sentence, a table of the shared entries, and the formula."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from markupsafe import Markup
@@ -67,13 +68,13 @@ def formula(pair: Pair) -> Markup:
     return m.join(worked, why, _lengths(pair, words), _legend(pair, words))
 
 
-def in_a_line(pair: Pair) -> Markup:
+def in_a_line(pair: Pair, short_names: Sequence[str] = ()) -> Markup:
     """The numbers alone, for a pair that has something in common."""
     _, numbers, totals = _lines(pair, Wording.of(pair.ratings, pair.axis).summing)
     sides = [numbers, totals] if numbers and pair.overlap <= WRITTEN else [totals]
     if pair.is_distance:
         sides = [m.fraction(1, m.join("1 + ", side)) for side in sides]
-    left = m.say("sim({}, {})", *map(m.label, shortened(both_names(pair), 18)))
+    left = m.say("sim({}, {})", *map(m.label, short_names or shortened(both_names(pair), 18)))
     return m.equation(left, (*sides, _result(pair)))
 
 

@@ -28,7 +28,23 @@ def labeled(users, items):
     return matrix(load_example("one-gap").window(range(5), range(5)), users, items)
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not on PATH.")
+def compiled(folder, document):
+    """What pdflatex says of it."""
+    if not shutil.which("pdflatex"):
+        pytest.skip("pdflatex is not on PATH.")
+    (folder / "all.tex").write_text(document, "utf-8")
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "all"]
+    run = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+    assert run.returncode == 0, run.stdout[-1500:]
+    return run.stdout
+
+
+def test_long_titles_stay_on_the_page(tmp_path):
+    films = [*STAR_WARS, "Star Wars: Episode II - Attack of the Clones (2002)"]
+    case = Case.of(labeled(None, films), "item-knn:negatives=true", "U0", films[4])
+    assert "Overfull" not in compiled(tmp_path, printout.solution_in_latex(case, "Films"))
+
+
 def test_every_kind_of_working_compiles_with_labels_as_text(tmp_path):
     ratings = labeled(LABELS, AWKWARD)
     specs = [book.spec for book in CONVENTIONS.values()]
@@ -43,12 +59,9 @@ def test_every_kind_of_working_compiles_with_labels_as_text(tmp_path):
     body = "\n\n".join(map(latex.of, sheets))
     assert "(U+" not in body.replace("(U+674E)", "")  # so every symbol has its command
     whole = printout.solution_in_latex(cases[0], "R&D", ["100% sure"])
-    (tmp_path / "all.tex").write_text(
-        whole.replace(r"\end{document}", body + r"\end{document}"), "utf-8"
+    assert "Output written" in compiled(
+        tmp_path, whole.replace(r"\end{document}", body + r"\end{document}")
     )
-    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "all"]
-    run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
-    assert run.returncode == 0, run.stdout[-1500:]
 
 
 def test_the_latex_has_the_numbers_of_the_page_in_order():
