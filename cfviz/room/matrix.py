@@ -36,8 +36,13 @@ def ratings_of(room: Room, people: Sequence[Participant]) -> Ratings:
 
 def differences(old: Ratings, new: Ratings) -> int:
     """The number of cells that were filled, changed or cleared."""
-    before, after = (set(one.to_frame().itertuples(index=False)) for one in (old, new))
-    return len({row[:2] for row in before ^ after})
+    before, after = _matrix(old).align(_matrix(new))
+    return int((~np.isclose(before, after, rtol=0, equal_nan=True)).sum())
+
+
+def _matrix(ratings: Ratings) -> pd.DataFrame:
+    values = ratings.window(range(ratings.n_users), range(ratings.n_items))
+    return pd.DataFrame(values, ratings.user_labels, ratings.item_labels)
 
 
 class Pair(NamedTuple):

@@ -8,7 +8,7 @@ import hashlib
 import json
 import re
 from collections.abc import Awaitable, Callable
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,6 +23,7 @@ from starlette.routing import Route
 from cfviz.errors import CfvizError
 from cfviz.numbers import fixed
 from cfviz.room.address import JOIN
+from cfviz.room.batches import Batches
 from cfviz.storage.records import NotFound, NotSaved
 from cfviz.storage.room import LONGEST_NICKNAME, MOST_ITEMS, Participant, Room, Tap, read_code
 from cfviz.storage.rooms import Rooms, rooms_in
@@ -36,7 +37,7 @@ _NOT_UNDERSTOOD = "The request was not understood. Reload the page."
 
 _requests: TTLCache[str, list[int]] = TTLCache(100_000, ttl=60)
 # A thread for each, so that no tap waits behind a hall's suggestions.
-_syncing, _advising = ThreadPoolExecutor(1, "cfviz-sync"), ThreadPoolExecutor(1, "cfviz-advice")
+_syncing, _advising = Batches(lambda: _rooms().transaction()), ThreadPoolExecutor(1, "cfviz-advice")
 
 
 class TooQuick(CfvizError):
@@ -121,14 +122,14 @@ def _digest(inline: str) -> str:
 
 
 def _endpoint(
-    answer: Callable[[str, Message], Any], thread: Executor
+    answer: Callable[[str, Message], Any], thread: Batches | ThreadPoolExecutor
 ) -> Callable[[Request], Awaitable[Response]]:
     async def respond(request: Request) -> Response:
         try:
             message = Message.parse(await _body(request))
             _count(message.token)
             code = read_code(request.path_params["code"])
-            answered = await asyncio.wrap_future(thread.submit(answer, code, message))
+            answered = await asyncio.wrap_future(thread.submit(partial(answer, code, message)))
             return JSONResponse(answered, headers=_PRIVATE)
         except CfvizError as refusal:
             status = _STATUSES.get(type(refusal), 400)

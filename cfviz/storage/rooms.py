@@ -60,7 +60,7 @@ class Rooms:
 
     def join(self, code: str, token: str, nickname: str) -> tuple[Room, Participant | None]:
         """Take a seat, unless the room is closed. Asking again gives the same seat."""
-        with self._writing() as database:
+        with self.transaction() as database:
             room, person = self.visit(code, token)
             if person or room.closed:
                 return room, person
@@ -79,7 +79,7 @@ class Rooms:
 
     def rate(self, code: str, token: str, taps: Sequence[Tap]) -> tuple[Room, Participant | None]:
         """Save all these taps or none. The participant that is returned holds what was saved."""
-        with self._writing() as database:
+        with self.transaction() as database:
             room, person = self.visit(code, token)
             for tap in taps:
                 room.check(tap)
@@ -112,7 +112,7 @@ class Rooms:
         raise NotFound("This browser has no such room. It was deleted, or opened in another.")
 
     def add(self, room: Room, owner: str) -> None:
-        with self._writing() as database:
+        with self.transaction() as database:
             if len(self.owned(owner)) >= MOST_ROOMS:
                 raise CfvizError(f"A browser can keep {MOST_ROOMS} rooms. Delete one first.")
             row = room.code, _hashed(owner), _written(room)
@@ -120,7 +120,7 @@ class Rooms:
 
     def change(self, code: str, owner: str, change: Change) -> Room:
         """Save the room and the participants that `change` returns, with no tap in between."""
-        with self._writing() as database:
+        with self.transaction() as database:
             room, people = change(self.own(code, owner), self.people(code))
             database.execute("UPDATE rooms SET fields = ? WHERE code = ?", (_written(room), code))
             _update(database, code, people)
@@ -140,7 +140,7 @@ class Rooms:
         """Delete the room that belongs to this data set, if one does."""
         for room in self.owned(owner):
             if room.data_set == data_set:
-                with self._writing() as database:
+                with self.transaction() as database:
                     database.execute("DELETE FROM rooms WHERE code = ?", (room.code,))
                 self._empty_the_log()
 
@@ -157,10 +157,15 @@ class Rooms:
             database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     @contextmanager
-    def _writing(self) -> Iterator[sqlite3.Connection]:
-        with self._database() as database, database:
-            database.execute("BEGIN IMMEDIATE")
-            yield database
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """All or nothing. One that begins inside another is part of it."""
+        with self._database() as database:
+            if database.in_transaction:
+                yield database
+                return
+            with database:
+                database.execute("BEGIN IMMEDIATE")
+                yield database
 
     @contextmanager
     def _database(self) -> Iterator[sqlite3.Connection]:

@@ -5,6 +5,7 @@ import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from threading import Event
 
 import pytest
 import uvicorn
@@ -12,9 +13,11 @@ from starlette.applications import Starlette
 
 from cfviz.room import game, routes
 from cfviz.room.address import join_link
+from cfviz.room.batches import Batches
 from cfviz.room.source import FILM_SOURCE, FILMS
 from cfviz.scale import Scale
 from cfviz.storage import rooms as stored
+from cfviz.storage.records import NotSaved
 from cfviz.storage.room import Room
 from tests.room.phone import Phone
 
@@ -181,3 +184,20 @@ def test_a_phone_sees_its_guesses_only_after_the_reveal(phone, rooms, room, owne
     assert (asked["items"][0], asked["guesses"]) == ([4, "Babe"], [])
     change(game.reveal)
     assert ana.ask()["guesses"] == [["SVD", "3.3"]]
+
+
+@pytest.mark.parametrize("disk_fails", [False, True])
+def test_a_batch_is_confirmed_only_if_it_was_saved(rooms, room, disk_fails):
+    def last():
+        if disk_fails:
+            raise NotSaved("The disk is full.")
+
+    batches, begun, arrived = Batches(rooms.transaction), Event(), Event()
+    batches.submit(lambda: (begun.set(), arrived.wait()))
+    begun.wait()
+    ana, blank = (batches.submit(partial(rooms.join, room.code, n, n)) for n in ("Ana", " "))
+    batches.submit(last)
+    arrived.set()
+    assert isinstance(ana.exception(), NotSaved) == disk_fails
+    assert ("disk" if disk_fails else "nickname") in str(blank.exception())
+    assert [person.name for person in rooms.people(room.code)] == ([] if disk_fails else ["Ana"])
