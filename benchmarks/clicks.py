@@ -2,13 +2,14 @@
 
 python -m benchmarks.clicks u.data ratings.csv
 
-On each tab of each page, every visible choice, list and switch is tried once, with cold caches.
+On each tab of each page, every visible choice, list, switch, number, slider and popover is tried
+once, and one cell of each kind, with cold caches.
 """
 
 import argparse
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -21,10 +22,15 @@ from cfviz import warm_up
 from cfviz.storage.store import Store
 from tests.support import CHROMIUM, QUIET, serving, settle
 
-PAGES = ("Data", "Similarity", "Walkthrough", "Factors", "Recommend", "Compare", "Stress lab")
+PAGES = (
+    *("Data", "Similarity", "Walkthrough", "Factors", "Recommend"),
+    *("Compare", "Stress lab", "Lessons", "Practice"),
+)
 MAIN = '[data-testid="stMain"]'
-TABS = f'{MAIN} [class*="st-key-"]:is([class*="-tab "], [class$="-tab"])'
-CHOICE = ':is([role="tab"], [role="radio"]):visible'
+POPOVER = '[data-testid="stPopoverBody"]'
+TABS = f'{MAIN} .st-key-tabs-tab [role="tab"]'
+CHOICES = '[role="tab"], [role="radio"]:enabled, [data-testid="stCheckbox"] label'
+CELLS = ("button[data-act^=cell]", "[data-action]", ".map > svg > svg")
 
 # From the press to the frame after the page's last change, once the script and any job have ended.
 STOPWATCH = """() => { window.lap = new Promise((resolve) => {
@@ -33,7 +39,7 @@ STOPWATCH = """() => { window.lap = new Promise((resolve) => {
   addEventListener("pointerup", () => (pressed = changed = performance.now()), {capture: true, once: true});
   const observer = new MutationObserver(() => requestAnimationFrame(() => (changed = performance.now())));
   const app = document.querySelector("[data-testid=stApp]");
-  observer.observe(app, {childList: true, subtree: true, attributeFilter: ["data-test-script-state"]});
+  observer.observe(document.body, {childList: true, subtree: true, attributeFilter: ["data-test-script-state"]});
   const timer = setInterval(() => {
     const waiting = !!document.querySelector(busy);
     progress ||= waiting;
@@ -43,13 +49,15 @@ STOPWATCH = """() => { window.lap = new Promise((resolve) => {
     resolve([(changed - pressed) / 1000, progress]);
   }, 25);
 })}"""  # noqa: E501
-
-# A step turns in the browser, so it is timed from the press to the next frame that is drawn.
-TO_NEXT_FRAME = """() => { window.lap = new Promise((resolve) => addEventListener("pointerup", () => {
-  const pressed = performance.now();
-  const drawn = () => resolve([(performance.now() - pressed) / 1000, false]);
-  addEventListener("click", () => requestAnimationFrame(() => setTimeout(drawn)), {once: true});
-}, {capture: true, once: true}))}"""  # noqa: E501
+# From the press to the end of the first frame that shows another step. The link follows later.
+TO_NEXT_FRAME = """() => { window.lap = new Promise((resolve) => {
+  const step = () => document.querySelector(".steps > section:not([hidden])").dataset.step, before = step();
+  addEventListener("pointerup", () => {
+    const pressed = performance.now(), drawn = () => resolve([(performance.now() - pressed) / 1000, false]);
+    const look = () => requestAnimationFrame(() => (step() === before ? look() : setTimeout(drawn)));
+    look();
+  }, {capture: true, once: true});
+})}"""  # noqa: E501
 
 
 class Click(NamedTuple):
@@ -58,63 +66,94 @@ class Click(NamedTuple):
     what: str
 
 
-def press(page: Page, target: Locator, what: str, stopwatch: str = STOPWATCH) -> Click:
+def press(page: Page, target: Locator, what: str, stopwatch: str = STOPWATCH, **how) -> Click:
+    target.scroll_into_view_if_needed()
     page.evaluate(stopwatch)
-    target.click()
+    target.click(**how)
     seconds, progress = page.evaluate("window.lap")
     assert "Something went wrong" not in page.inner_text("body"), (what, page.url)
     return Click(seconds, progress, what)
-
-
-def try_controls(page: Page, where: str, tried: set[str]) -> Iterator[Click]:
-    def untried(selector: str, name: Callable[[Locator], str]) -> Iterator[tuple[Locator, str]]:
-        while found := [
-            (one, name(one)) for one in page.locator(selector).all() if name(one) not in tried
-        ]:
-            tried.add(found[0][1])
-            yield found[0]
-
-    lists = f'{MAIN} :is([data-testid="stSelectbox"], [class*="st-key-picker-"]):visible'
-    for box, label in untried(lists, _first_line):
-        if box.get_by_role("combobox").count() == 0:
-            box.get_by_role("button").click()
-            box = page.get_by_test_id("stPopoverBody")
-        box.get_by_role("combobox").click()
-        others = page.locator('[role="option"]:not([aria-selected="true"])')
-        page.get_by_role("option").first.wait_for()
-        if others.count():
-            yield press(page, others.first, f"{where}: {label}")
-        page.keyboard.press("Escape")
-    groups = f'{MAIN} :is([data-testid="stButtonGroup"], [role="tablist"])'
-    switches = f'{MAIN} [data-testid="stCheckbox"] label:visible'
-    for control, label in untried(f"{groups} {CHOICE}:enabled, {switches}", _first_line):
-        if "true" not in (control.get_attribute(f"aria-{s}") for s in ("checked", "selected")):
-            yield press(page, control, f"{where}: {label}")
 
 
 def _first_line(element: Locator) -> str:
     return element.inner_text().strip().partition("\n")[0]
 
 
-def try_page(page: Page, title: str) -> Iterator[Click]:
-    yield press(page, page.get_by_test_id("stSidebarNav").get_by_text(title), title)
-    if (run := page.get_by_role("button", name="Run")).count() == 1:
-        yield press(page, run, f"{title}: Run")
-    tabs = page.locator(TABS).first.locator('[role="tablist"], [role="radiogroup"]').first
-    names = [_first_line(tab) for tab in tabs.locator(CHOICE).all()]
-    tried = {"Present", *names}
-    for place, name in enumerate(names):
-        if place:
-            yield press(page, tabs.locator(CHOICE).nth(place), f"{title}: {name}")
-        yield from try_controls(page, f"{title}, {name}", tried)
+class Tour:
+    """One page's controls, each of which is tried once."""
+
+    def __init__(self, page: Page) -> None:
+        self.page, self.tried = page, {"Present"}
+
+    def untried(self, within: str, selector: str) -> Iterator[tuple[Locator, str]]:
+        everything = self.page.locator(f"{within} :is({selector}):visible")
+        while found := [one for one in everything.all() if _first_line(one) not in self.tried]:
+            self.tried.add(name := _first_line(found[0]))
+            yield found[0], name
+
+    def tabs(self, title: str) -> Iterator[Click]:
+        page = self.page
+        yield press(page, page.get_by_test_id("stSidebarNav").get_by_text(title), title)
+        if (run := page.get_by_role("button", name="Run", exact=True)).count() == 1:
+            yield press(page, run, f"{title}: Run")
+        names = [_first_line(tab) for tab in page.locator(TABS).all()]
+        self.tried.update(names)
+        opening = page.url
+        for place, name in enumerate(names or [title]):
+            if place:
+                yield press(
+                    page, page.locator(TABS).filter(has_text=name).first, f"{title}: {name}"
+                )
+            yield from self.cells(f"{title}, {name}")
+        # Changing a control may take a tab away, so they come second, on the view as it opened.
+        for place, name in enumerate(names):
+            page.goto(opening)
+            settle(page)
+            page.locator(TABS).nth(place).click()
+            settle(page)
+            page.wait_for_timeout(1000)
+            yield from self.controls(where := f"{title}, {name}", MAIN)
+            yield from self.popovers(where)
+
+    def cells(self, where: str) -> Iterator[Click]:
+        for kind in CELLS:
+            if count := (cells := self.page.locator(f"{MAIN} {kind}:visible")).count():
+                yield press(self.page, cells.nth(count // 3), f"{where}: a cell", force=True)
+                self.page.keyboard.press("Escape")
+
+    def popovers(self, where: str) -> Iterator[Click]:
+        for button, label in self.untried(MAIN, '[data-testid="stPopoverButton"]'):
+            yield press(self.page, button, f"{where}: {label}")
+            yield from self.controls(f"{where}, {label}", POPOVER)
+            self.page.keyboard.press("Escape")
+
+    def controls(self, where: str, within: str) -> Iterator[Click]:
+        page = self.page
+        for box, label in self.untried(within, '[data-testid="stSlider"]'):
+            yield press(page, box.locator("[role=group]").last, f"{where}: {label}")
+        for box, label in self.untried(within, '[data-testid="stNumberInput"]'):
+            if (up := box.get_by_test_id("stNumberInputStepUp")).count() and up.is_enabled():
+                yield press(page, up, f"{where}: {label}")
+        for box, label in self.untried(within, '[data-testid="stSelectbox"]'):
+            box.get_by_role("combobox").click()
+            page.get_by_role("option").first.wait_for()
+            others = page.locator('[role="option"]:not([aria-selected="true"])')
+            if others.count():
+                yield press(page, others.first, f"{where}: {label}")
+            else:
+                page.keyboard.press("Escape")
+        for control, label in self.untried(within, CHOICES):
+            if "true" not in (control.get_attribute(f"aria-{s}") for s in ("checked", "selected")):
+                yield press(page, control, f"{where}: {label}")
 
 
-def turn_steps(page: Page) -> Iterator[Click]:
-    press(page, page.get_by_test_id("stSidebarNav").get_by_text("Walkthrough"), "")
-    press(page, page.get_by_role("tab", name="Steps"), "")
-    for name in ["Next"] * 3 + ["Back"] * 3:
-        yield press(page, page.get_by_role("button", name=name), name, TO_NEXT_FRAME)
+def turns(page: Page) -> Iterator[Click]:
+    page.get_by_test_id("stSidebarNav").get_by_text("Walkthrough").click()
+    page.locator(TABS).first.click()
+    page.locator(".stepper [data-step]").first.click()
+    for label in ("Next",) * 4 + ("Back",) * 4:
         page.wait_for_timeout(1000)
+        yield press(page, page.locator(".stepper").get_by_text(label), label, TO_NEXT_FRAME)
 
 
 def summary(title: str, clicks: list[Click]) -> list[object]:
@@ -143,10 +182,9 @@ def benchmark(page: Page, file: str, verbose: bool) -> None:
             )
             settle(page)
             page.wait_for_timeout(5000)
-            clicks = {title: list(try_page(page, title)) for title in PAGES}
-            steps = list(turn_steps(page))
-    clicks["All"] = [click for some in clicks.values() for click in some]
-    clicks["Next and Back"] = steps
+            clicks = {title: list(Tour(page).tabs(title)) for title in PAGES}
+            clicks["All"] = [click for some in clicks.values() for click in some]
+            clicks["Next and Back in the Walkthrough"] = list(turns(page))
     header = ["Page", "Clicks", "Median", "Slowest with no progress bar", "With a progress bar"]
     table(header, (summary(*entry) for entry in clicks.items()))
     for click in clicks["All"] if verbose else ():
