@@ -1,7 +1,7 @@
 """Bayesian factorization, which learns its own penalties and says how sure it is."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -10,7 +10,7 @@ from scipy.special import ndtr, ndtri
 from cfviz.models.answers import COVERAGE, Intervals
 from cfviz.models.base import OnEpoch
 from cfviz.models.coordinates import Rows
-from cfviz.models.dislikes import endorsements
+from cfviz.models.beliefs import Belief, Doubt, Prior, signs_of_taste
 from cfviz.models.factors import FactorModel, Units, UpdateRule, factors_setting, typical_count
 from cfviz.models.gibbs import Draw, Side
 from cfviz.models.settings import Settings, setting
@@ -27,32 +27,6 @@ class BayesSettings(Settings):
         None, "How many draws are averaged. More do not overfit, and only take longer.", (1, 10_000)
     )
     genres: bool = setting(True, "Expect items of a genre to be alike, where genres are known.")
-
-
-class _Prior(NamedTuple):
-    """What is expected of a user's bias and factors, before the values of their ratings."""
-
-    center: np.ndarray
-    effects: np.ndarray  # for each item, what having rated it adds, over √(the items rated)
-    covariance: np.ndarray
-
-
-class Belief(NamedTuple):
-    """A normal distribution over a user's bias and factors."""
-
-    center: np.ndarray
-    covariance: np.ndarray
-
-
-class _Doubt(NamedTuple):
-    """What one side adds to the variance of a rating."""
-
-    noisiness: np.ndarray  # each one's multiple of the usual noise
-    spreads: np.ndarray  # the prior variance of a rating along each independent direction
-
-    def left_after(self, counts: np.ndarray, noise: np.ndarray) -> np.ndarray:
-        """The variance that remains of the prior's, after this many ratings of this noise."""
-        return np.sum(self.spreads / (1 + np.outer(counts / noise, self.spreads)), axis=1)
 
 
 class Bayes(FactorModel[BayesSettings]):
@@ -118,19 +92,20 @@ class Bayes(FactorModel[BayesSettings]):
     ) -> Side:
         groups, counts = rated.groups(axis), rated.counts(axis)
         ratings = Rows.of(groups, self.units.to_training(groups.values))
-        links = csr_matrix((np.repeat(counts**-0.5, counts), groups.others, groups.starts))
+        signs = signs_of_taste(rated)[groups.rows] if axis == "user" else 1
+        links = csr_matrix((signs * np.repeat(counts**-0.5, counts), groups.others, groups.starts))
         traits = [csr_matrix(np.ones((len(counts), 1))), links, *more]
         return Side(ratings, traits, self.settings.factors, _EVENNESS[axis], random)
 
     def _take_rows(
         self, users: Draw, items: Draw, seen_users: np.ndarray, seen_items: np.ndarray, genres: Any
     ) -> None:
-        """Put the rows at our indices. Those with no rating get their prior means.
+        """Put the rows at our indices. With no rating, a user is average and an item as its genres.
 
         The average user and item are taken out, so that a bias means what it says. No score
         changes, since the biases and the mean take up the difference.
         """
-        p = np.tile(users.effects[0].astype(float), (self.train.n_users, 1))
+        p = np.tile(users.average, (self.train.n_users, 1))
         q = genres @ items.effects[1 + len(seen_users) :] + items.effects[0]
         p[seen_users], q[seen_items] = users.rows, items.rows
         user, item = users.average, items.average
@@ -144,19 +119,26 @@ class Bayes(FactorModel[BayesSettings]):
         move[1:, 0] = items.average[1:]
         effects = np.zeros((self.train.n_items, len(move)))
         effects[self.train.first_seen("item")] = users.effects[1:] @ move
-        center = (users.effects[0] - users.average) @ move
-        self._prior = _Prior(center, effects, move.T * users.variances @ move)
+        base = Belief((users.effects[0] - users.average) @ move, move.T * users.variances @ move)
+        histories = Belief(-base.center, np.cov((users.centers @ move).T, ddof=0))
+        self._prior = Prior(base, effects, histories, float(np.median(rated.counts("user"))))
         self._doubts = {
             "user": self._doubt("user", users, items.rows, rated.counts("item")),
             "item": self._doubt("item", items, users.rows, rated.counts("user")),
         }
         self._calibrate()
 
-    def _doubt(self, axis: Axis, own: Draw, others: np.ndarray, counts: np.ndarray) -> _Doubt:
-        noisiness = np.ones(len(self.train.labels(axis)))
+    def _doubt(self, axis: Axis, own: Draw, others: np.ndarray, counts: np.ndarray) -> Doubt:
+        unseen = self.train.counts(axis) == 0
+        noisiness = np.ones(len(unseen))
         noisiness[self.train.first_seen(axis)] = own.noisiness
-        scaled = _with_ones(others[:, 1:]) * np.sqrt(own.variances)
-        return _Doubt(noisiness, np.linalg.eigvalsh(scaled.T * (counts / counts.sum()) @ scaled))
+        features, prior = _with_ones(others[:, 1:]), np.diag(own.variances)
+        usual = features.T * (counts / counts.sum()) @ features
+        narrow, wide = (
+            np.sort(np.linalg.eigvals(covariance @ usual).real)
+            for covariance in (prior, prior + np.cov(own.centers.T, ddof=0))
+        )
+        return Doubt(noisiness, unseen.astype(float), narrow, wide - narrow)
 
     def _variances(self, users: np.ndarray, items: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Of these ratings, broadcast: their noise, and the doubt about their scores."""
@@ -164,9 +146,8 @@ class Bayes(FactorModel[BayesSettings]):
         sides: tuple[tuple[Axis, np.ndarray], ...] = ("user", users), ("item", items)
         for axis, ones in sides:
             side, counts = self._doubts[axis], self.train.counts(axis)[ones]
-            own = side.noisiness[ones]
-            noise = noise * own
-            doubt = doubt + side.left_after(counts, self._noise * own).reshape(ones.shape)
+            noise = noise * side.noisiness[ones]
+            doubt = doubt + side.left_after(ones, counts, self._noise)
         return np.asarray(noise), np.asarray(doubt)
 
     def _calibrate(self) -> None:
@@ -178,7 +159,8 @@ class Bayes(FactorModel[BayesSettings]):
         rows = np.arange(0, len(train), len(train) // _SAMPLE + 1)
         guesses, deviations = self._left_out(rows)
         misses = np.abs(train.signal[rows] - train.signal_scale.clip(guesses))
-        reaches = np.quantile(misses / deviations, COVERAGE), ndtri(0.5 + COVERAGE / 2)
+        share = min(COVERAGE + 0.4 / len(rows) ** 0.5, 1)  # few ratings flatter the priors they set
+        reaches = np.quantile(misses / deviations, share), ndtri(0.5 + COVERAGE / 2)
         self._reach = float(np.average(reaches, weights=[len(rows), 20]))
 
         likes = (np.sum(train.signal[rows] >= train.signal_scale.liked_from) + 0.5) / (
@@ -217,9 +199,8 @@ class Bayes(FactorModel[BayesSettings]):
 
     def _fold_in(self, fitted: Self) -> None:
         super()._fold_in(fitted)
-        users = self._doubts["user"]
-        as_usual = users._replace(noisiness=np.append(users.noisiness, 1))
-        self._doubts = self._doubts | {"user": as_usual}
+        unknown = self._prior.unknown(self.train.counts("user")[-1])
+        self._doubts = self._doubts | {"user": self._doubts["user"].with_newcomer(unknown)}
 
     def fit_user(self, rated: Ratings) -> tuple[float, np.ndarray]:
         row = self.beliefs(rated)[1].center
@@ -231,18 +212,12 @@ class Bayes(FactorModel[BayesSettings]):
 
     def beliefs(self, rated: Ratings) -> tuple[Belief, Belief]:
         """About one user, before and after the values of their ratings, with the items fixed."""
-        prior, features = self._prior, _with_ones(self.item_factors[rated.items])
-        telling = rated.items[endorsements(rated) > 0]  # a dislike is no sign of a taste for more
-        center = prior.center + prior.effects[telling].sum(axis=0) / max(len(rated), 1) ** 0.5
-        known = self.mean + self.item_bias[rated.items] + features @ center
+        before, features = self._prior.given(rated), _with_ones(self.item_factors[rated.items])
+        known = self.mean + self.item_bias[rated.items] + features @ before.center
         weighted = features.T * self.precisions(rated.items)
-        covariance = np.linalg.inv(np.linalg.inv(prior.covariance) + weighted @ features)
+        covariance = np.linalg.inv(np.linalg.inv(before.covariance) + weighted @ features)
         left = self.units.to_training(rated.signal) - known
-        after = Belief(center + covariance @ weighted @ left, covariance)
-        return Belief(center, prior.covariance), after
-
-    def _blank_user(self) -> tuple[float, np.ndarray]:
-        return float(self._prior.center[0]), self._prior.center[1:]
+        return before, Belief(before.center + covariance @ weighted @ left, covariance)
 
 
 def _with_ones(factors: np.ndarray) -> np.ndarray:

@@ -24,6 +24,7 @@ class Draw(NamedTuple):
     """What is kept of one side, to be averaged over the epochs."""
 
     rows: np.ndarray  # for each user or item: its bias, and then its factors
+    centers: np.ndarray  # the rows' prior means
     effects: np.ndarray  # for each trait: what it adds to a row's prior mean
     variances: np.ndarray  # of each column of the rows, around their prior means
     noisiness: np.ndarray  # how much each one multiplies the variance of its ratings
@@ -92,7 +93,7 @@ class Side:
         return drawn / (1 + self.care @ squares / 2)
 
     def now(self) -> Draw:
-        return Draw(self.rows, self.effects, 1 / self.pulls, 1 / self.care)
+        return Draw(self.rows, self.centers, self.effects, 1 / self.pulls, 1 / self.care)
 
     def _jitter(self, like: np.ndarray) -> np.ndarray:
         return self.random.standard_normal(like.shape, np.float32)

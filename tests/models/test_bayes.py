@@ -7,10 +7,17 @@ import pytest
 
 from cfviz import Ratings, Scale, fit, load_example
 from cfviz.io.edits import add_user
+from cfviz.io.simulate import film_club
 from cfviz.models.coordinates import Rows, sweep
 from tests.models.samples import held_out, rmse, sample
 
 CLUB, CLUB_TEST = held_out(load_example("film-club"))
+LEFT_OUT = np.arange(0, 300, 3)
+
+
+@pytest.fixture(scope="module")
+def without_some():
+    return fit("bayes", CLUB.take(~np.isin(CLUB.users, LEFT_OUT)))
 
 
 @pytest.fixture(scope="module")
@@ -58,15 +65,34 @@ def test_a_newcomers_intervals_narrow_with_each_rating(model):
     assert (np.diff(widths) < 0).all() and widths[-1] < 0.8 * widths[0]
 
 
-def test_folded_in_users_are_predicted_about_as_well_as_trained_ones(model):
-    errors, users = [], np.arange(0, 300, 3)
-    without = fit("bayes", CLUB.take(~np.isin(CLUB.users, users)))
-    for user in users:
+@pytest.mark.parametrize("count", [0, 1, 3, 8])
+def test_a_newcomers_intervals_hold_from_the_first_rating(without_some, count):
+    held = []
+    for user in LEFT_OUT:
+        mine, test = CLUB.take(CLUB.users == user), CLUB_TEST.take(CLUB_TEST.users == user)
+        given = list(zip(CLUB.item_labels[mine.items], mine.values, strict=True))[:count]
+        folded = without_some.fold_in(add_user(without_some.train, "New", dict(given)))
+        lows, highs = folded.intervals(np.full(len(test), 300), test.items)
+        held += list((lows <= test.values) & (test.values <= highs))
+    assert np.mean(held) == pytest.approx(0.8, abs=0.06)  # three standard errors
+
+
+def test_a_trained_user_who_panned_a_genre_is_not_offered_it():
+    club = film_club()
+    ratings = club.ratings
+    alike = [item for item in ratings.popular_items if club.item_groups[item] == 0]
+    grown = add_user(ratings, "New", dict.fromkeys(ratings.item_labels[alike[:5]], 1))
+    assert not np.isin(fit("bayes", grown).top_n([300]).items, alike).any()
+
+
+def test_folded_in_users_are_predicted_about_as_well_as_trained_ones(model, without_some):
+    errors = []
+    for user in LEFT_OUT:
         mine, test = CLUB.take(CLUB.users == user), CLUB_TEST.take(CLUB_TEST.users == user)
         given = dict(zip(CLUB.item_labels[mine.items], mine.values, strict=True))
-        folded = without.fold_in(add_user(without.train, "New", given))
+        folded = without_some.fold_in(add_user(without_some.train, "New", given))
         errors += list(folded.score_pairs(np.full(len(test), 300), test.items).values - test.values)
-    trained = rmse(model, CLUB_TEST.take(np.isin(CLUB_TEST.users, users)))
+    trained = rmse(model, CLUB_TEST.take(np.isin(CLUB_TEST.users, LEFT_OUT)))
     assert np.mean(np.square(errors)) ** 0.5 < 1.07 * trained
 
 
