@@ -83,6 +83,11 @@ def test_ranks_in_a_matrix():
     assert answered(data).values[:3].tolist() == [3, 2, 1]
 
 
+def test_a_zero_among_ranks_is_not_taken_for_the_best():
+    rows = [(user, item, n % 4) for user in USERS for n, item in enumerate(ITEMS)]
+    assert "unrated" in question(text([["user", "item", "rank"], *rows]), reverse=True).question
+
+
 def test_any_scale_can_be_reversed(triples):
     reading = read(wide(), ReadOptions(reverse=True, scale=(1, 7)))
     assert triples(reading.ratings) == {(u, i, 8 - value) for u, i, value in ROWS}

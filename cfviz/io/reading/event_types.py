@@ -103,12 +103,13 @@ def _heaviest(weights: Mapping[str, float]) -> str:
 
 
 def weigh(
-    counts: Mapping[str, int], column: str, options: ReadOptions, notes: Notes
+    names: tuple[str, ...], types: pd.Series, options: ReadOptions, given: str | None, notes: Notes
 ) -> ReadOptions:
-    """The options with a weight for every type, and a target. With none of them given, ask."""
-    counts = dict(sorted(counts.items(), key=lambda pair: -pair[1]))
+    """The options with a weight for every type, and a target. Ask, if nothing was `given`."""
+    tally, column = np.bincount(types, minlength=len(names)), str(options.event)
+    counts = {names[n]: int(tally[n]) for n in np.argsort(-tally, kind="stable")}
     weights = proposed_weights(counts)
-    if (options.event, options.weights, options.target) == (None, None, None):
+    if (given, options.weights, options.target) == (None, None, None):
         shown = listing(counts, lambda name: f"{quote(name)} ({counts[name]:,})")
         proposal = {"event": column, "weights": weights, "target": _heaviest(weights)}
         raise Question(

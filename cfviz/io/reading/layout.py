@@ -13,6 +13,7 @@ from cfviz.io.reading.table import JUDGED_COLUMNS, Column, Table, are_keys
 from cfviz.io.reading.times import looks_like_time
 
 MANY = 5  # more numeric columns than user, item, rating and one other
+SELDOM_RECURS = 0.6  # the share of different numbers in a column, too high for ids
 LONG_ENOUGH = 12  # rows, in which a matrix's first two columns would repeat a pair
 
 
@@ -119,7 +120,9 @@ def too_many_columns_could_be_ratings(shape: Shape) -> bool:
 def large_numbers_have_gaps_or_seldom_recur(shape: Shape) -> bool:
     first, second, *rest = shape.columns
     once_each = (
-        rest and not (shape.small or shape.timed) and min(first.variety, second.variety) > 0.6
+        rest
+        and not (shape.small or shape.timed)
+        and min(first.variety, second.variety) > SELDOM_RECURS
     )
     unsure = len(shape.small) < len(shape.columns) and (
         once_each or not all(c.full for c in shape.columns)

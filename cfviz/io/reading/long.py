@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import get_args
+
 import numpy as np
 import pandas as pd
 
@@ -97,11 +99,9 @@ def _assign(table: Table, options: ReadOptions, notes: Notes) -> tuple[Roles, li
         roles.setdefault("rating", None)
     if "user" not in roles or "item" not in roles:
         _assign_by_cells(roles, [column for column in spare() if not column.dated], notes)
-    if "rating" not in roles:
-        roles["rating"] = (
-            None if roles["event"] else _unnamed_rating(roles, spare(), options, notes)
-        )
-    return roles, spare(among_all=True)
+    if "rating" not in roles and not roles["event"]:
+        roles["rating"] = _unnamed_rating(_known_ids(roles), spare(), options, notes)
+    return dict.fromkeys(ROLES) | roles, spare(among_all=True)
 
 
 def _event_types(roles: Roles, columns: list[Column], options: ReadOptions) -> Column | None:
@@ -111,11 +111,9 @@ def _event_types(roles: Roles, columns: list[Column], options: ReadOptions) -> C
     if not asked and (rated or best_named([c for c in columns if c.numeric], "rating")):
         return None
     ids = _known_ids(roles)
-    typed = [c for c in columns[:60] if holds_event_types(c)] if len(ids + columns) > 2 else []
+    typed = [c for c in columns[:JUDGED_COLUMNS] if len(ids + columns) > 2 and holds_event_types(c)]
     if not asked and not any(column.table.literal for column in typed):
         typed = [c for c in typed if len(c.distinct) > 1 and not _is_type_of(c, ids)]
-    if asked and not typed:
-        raise CfvizError("Weights and a target need a column of event types. Say which it is.")
     return next(iter(typed), None)
 
 
@@ -234,10 +232,9 @@ def _items_come_first(first: Column, second: Column) -> bool:
 
 
 def _unnamed_rating(
-    roles: Roles, columns: list[Column], options: ReadOptions, notes: Notes
+    ids: list[Column], columns: list[Column], options: ReadOptions, notes: Notes
 ) -> Column | None:
     """The ratings, if any, beside known users and items but under an unknown heading."""
-    ids = _known_ids(roles)
 
     def could_be(column: Column) -> bool:
         if _is_row_number(column) or looks_like_time(column) or is_id(column.heading):
@@ -255,9 +252,8 @@ def _unnamed_rating(
         return None
     only, *others = candidates
     plain = not only.heading or words(only.heading) == ("value",) or is_named(only.heading, "rank")
-    if not others and (
-        only.small or holds_verdicts(only) or (plain if only.numeric else options.order)
-    ):
+    sure = only.small or holds_verdicts(only) or (plain if only.numeric else options.order)
+    if sure and not others:
         notes.append(f"Took {quote(only.name)} for the ratings.")
         return only
     raise _which_rating(candidates, _EVENTS)
@@ -278,14 +274,8 @@ def _with_examples(column: Column) -> str:
 
 
 def _meaning(rating: Column | None) -> Meaning | None:
-    if rating is None or (sign(rating.heading, "count") and not sign(rating.heading, "rating")):
-        return "count"
     return (
-        "rating"
-        if sign(rating.heading, "rating")
-        else "rank"
-        if sign(rating.heading, "rank")
-        else None
+        next((m for m in get_args(Meaning) if sign(rating.heading, m)), None) if rating else "count"
     )
 
 

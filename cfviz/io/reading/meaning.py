@@ -77,11 +77,18 @@ def interpret(
     return rows, False, options
 
 
-def _scale(tally: pd.Series) -> Scale:
-    """A conventional scale, unless the ratings pile up at a lower top and none goes past it."""
+def _on_scale(
+    rows: pd.DataFrame, tally: pd.Series, options: ReadOptions, notes: Notes
+) -> tuple[pd.DataFrame, bool, ReadOptions]:
+    """On a conventional scale, unless the ratings pile up at a lower top. Reversed, if asked."""
     usual, top = Scale.holding(tally.index), tally.index[-1]
     piled = tally.iloc[-1] >= max(PILE, tally.sum() / 20) and top > tally.index[0]
-    return Scale(usual.low, top) if piled else usual
+    scale = options.scale or (Scale(usual.low, top) if piled else usual)
+    if options.reverse:
+        notes.append(f"Reversed the scale: {scale.low:g}, the best, is now {scale.high:g}.")
+        rows = rows.assign(value=scale.clip((scale.low + scale.high - rows["value"]).round(12)))
+    summed = options.repeats == "sum"
+    return rows, False, options.filled(scale=None if summed else scale, reverse=False)
 
 
 def _with_ranks(rows: pd.DataFrame, entries: Entries, options: ReadOptions) -> ReadOptions:
@@ -115,8 +122,15 @@ def _long_tailed(tally: pd.Series) -> bool:
     return 5 * _quantile(positive, 0.5) <= positive.index[-1]
 
 
-def _are_counts(tally: pd.Series, entries: Entries, options: ReadOptions, notes: Notes) -> bool:
+def _are_counts(
+    tally: pd.Series, entries: Entries, options: ReadOptions, literal: bool, notes: Notes
+) -> bool:
     values = tally.index
+    if options.kind == "explicit" or (options.kind is None and options.scale):
+        return bool(entries.type_names)
+    said = entries.meaning == "count" or bool(options.kind and options.repeats == "sum")
+    if said or literal:
+        return said
     if values.isin((0, 1)).all() and 1 in values:
         notes.append("Read as implicit data, since no value is other than 0 or 1.")
         return True

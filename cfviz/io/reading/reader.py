@@ -71,26 +71,9 @@ def with_titles(ratings: Ratings, source: Source, encoding: str | None = None) -
 
 
 def _read(table: Table, options: ReadOptions) -> Reading:
-    notes, options = Notes(table.unit), options.filled(encoding=table.encoding)
-    asked, written = options, table
-    if layout := list_layout(table, options):
-        options = options.filled(layout=layout)
-        table, headed = as_long(table, options, notes)
-        options = options.filled(header=headed)
-    else:
-        limits.check(len(table) * int(table.widths.max(initial=0)), "cells")
-        table = written = find_table(table, options, notes)
-    table = without_rows(table, options.ignore_rows or (), notes)
-    if len(table.columns) < 2:
-        raise CfvizError(
-            f"There is only one column, as in {table.quoted_row(0)} on {notes.at(table.lines[0])}. "
-            "Ratings need users and items, separated by commas, semicolons, tabs, spaces, | or ::."
-        )
-    if options.user is None:
-        refuse_own_export(table)
-    options = options.filled(header=bool(table.header), layout=_layout(table, options))
+    notes, asked = Notes(table.unit), options
+    written, table, options = _shaped(table, options.filled(encoding=table.encoding), notes)
     wide = options.layout == "wide"
-    table = regular(table, wide, notes)
     entries, options = (read_wide if wide else read_long)(table, options, notes)
     if not wide and not table.literal:
         entries = settle_spellings(entries, options, notes)
@@ -99,20 +82,14 @@ def _read(table: Table, options: ReadOptions) -> Reading:
         hint = ": one person's list, or a file of titles, has no users" * wide
         raise CfvizError(" ".join([f"The file holds no ratings{hint}.", *notes[-3:]]))
     limits.check(len(rows), "ratings")
-    if entries.type_names:
-        tally = np.bincount(rows["type"], minlength=len(entries.type_names)).tolist()
-        types = dict(zip(entries.type_names, tally, strict=True))
-        column, options = str(options.event), replace(options, event=asked.event)
-        options = weigh(types, column, options, notes).filled(event=column)
-    elif options.weights is not None or options.target not in (None, NONE):
-        raise CfvizError("Weights and a target need a log with a column of event types.")
-    options = settle_repeats(rows, counts, options, notes)
-    if options.kind == "implicit" and not counts:
-        notes.append("Read as implicit data: each rating counts as one event, whatever its value.")
-        rows = rows.assign(value=1.0)
-    ratings, rows = _build(entries, rows, options, notes)
-    if options.reverse and ratings.implicit:
+    if options.reverse and options.kind == "implicit":
         raise CfvizError("Only ratings can be reversed, and these are counts or events.")
+    if entries.type_names:
+        options = weigh(entries.type_names, rows["type"], options, asked.event, notes)
+    elif options.weights is not None or options.target not in (None, NONE):
+        raise CfvizError("Weights and a target need a column of event types. Say which it is.")
+    options = settle_repeats(rows, counts, options, notes)
+    ratings, rows = _build(entries, rows, options, notes)
     if not wide:
         ignored = {table.column(name) for name in options.ignore or ()}
         beside = [column for column in entries.beside if column not in ignored]
@@ -122,6 +99,26 @@ def _read(table: Table, options: ReadOptions) -> Reading:
         options = options.filled(ignore=unused)
     options = replace(options, scale=ratings.scale)
     return Reading(ratings, tuple(notes), options, table.names, rows=written.outer_rows())
+
+
+def _shaped(table: Table, options: ReadOptions, notes: Notes) -> tuple[Table, Table, ReadOptions]:
+    """The rows of data as they are written, those to read, and the options with the layout."""
+    if layout := list_layout(table, options):
+        written, (table, headed) = table, as_long(table, options.filled(layout=layout), notes)
+    else:
+        limits.check(len(table) * int(table.widths.max(initial=0)), "cells")
+        written = table = find_table(table, options, notes)
+        headed = bool(table.header)
+    table = without_rows(table, options.ignore_rows or (), notes)
+    if len(table.columns) < 2:
+        raise CfvizError(
+            f"There is only one column, as in {table.quoted_row(0)} on {notes.at(table.lines[0])}. "
+            "Ratings need users and items, separated by commas, semicolons, tabs, spaces, | or ::."
+        )
+    if options.user is None:
+        refuse_own_export(table)
+    options = options.filled(header=headed, layout=layout or _layout(table, options))
+    return written, regular(table, options.layout == "wide", notes), options
 
 
 def _layout(table: Table, options: ReadOptions) -> str:

@@ -18,6 +18,8 @@ from cfviz.ratings import Axis, Ratings
 
 ENOUGH = 6  # ratings, below which anything may be chance
 NEARLY_ALL = 0.95
+FEW_USERS, MANY_EACH = 4, 15
+LARGE_RATING, LARGE_COUNT = 100, 500
 _OWN_EXPORTS = {"const": "IMDb", "letterboxd uri": "Letterboxd", "exclusive shelf": "Goodreads"}
 
 
@@ -48,20 +50,15 @@ def items_belong_to_one_user(it: Guessed) -> bool:
     "a few users hold a great many rows", "|".join(f"{'NCV'[n % 3]},{n // 2}" for n in range(60))
 )
 def users_are_types_of_record(it: Guessed) -> bool:
-    ratings = it.ratings
-    return (
-        it.ids
-        and not it.matrix
-        and ratings.n_users <= 4
-        and len(ratings.log) >= 15 * ratings.n_users
-    )
+    users, rows = it.ratings.n_users, len(it.ratings.log)
+    return it.ids and not it.matrix and users <= FEW_USERS and rows >= MANY_EACH * users
 
 
 @CHECKS.rule("the values are as large as ids", "user,item,|a,x,8023|a,y,5120|b,x,40980|b,z,31007")
 def values_are_ids(it: Guessed) -> bool:
     values = it.ratings.values
-    large = np.median(values) > 500 if it.ratings.implicit else np.quantile(values, 0.75) > 100
-    return it.values and large and not (values % 1).any()
+    share, large = (0.5, LARGE_COUNT) if it.ratings.implicit else (0.75, LARGE_RATING)
+    return it.values and np.quantile(values, share) > large and not (values % 1).any()
 
 
 @CHECKS.rule(

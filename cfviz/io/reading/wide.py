@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -23,6 +23,8 @@ from cfviz.io.reading.table import EXPORT_CORNERS, JUDGED_COLUMNS, Column, Table
 from cfviz.io.reading.times import looks_like_time
 from cfviz.io.reading.verdicts import holds_verdicts
 
+_TURN = {"row": "column", "column": "row"}
+_DOUBTFUL = "Read as ratings, though they seem to be none"
 _GRID_QUESTION = re.compile(r"(.*\S)?\s*\[([^,].*)\]", re.DOTALL)  # Rate these films [Heat]
 
 
@@ -35,7 +37,13 @@ def read_wide(table: Table, options: ReadOptions, notes: Notes) -> tuple[Entries
         label = None if given == NONE else table.column(given)
     row_names = as_labels(table.text(label.codes), table.literal) if label else [""] * len(table)
     headings = list(table.header or [""] * table.width)
-    cells, other_rows, options = _without_margins(table, label, options, notes)
+    cells = margins.cells_of(table, _rated_columns(table, label, options))
+    cells, other_rows = _without_rows(table, cells, label, options, notes)
+    cells, ignored = _without_columns(table, cells, label, options, notes)
+    ignored_rows = tuple(map(str, table.lines[other_rows]))
+    if not table.literal:
+        _ask_about_odd_ones(table, cells, options, {"ignore": ignored, "ignore_rows": ignored_rows})
+    options = options.filled(ignore=ignored, ignore_rows=ignored_rows)
     rows, columns = cells["row"].to_numpy(), cells["column"].to_numpy()
     lines = table.lines[rows]
     values, options = read_values(table, cells["code"].to_numpy(), lines, None, options, notes)
@@ -76,14 +84,16 @@ def read_wide(table: Table, options: ReadOptions, notes: Notes) -> tuple[Entries
 
 def _check_shape(table: Table) -> None:
     """Refuse what only looks like one matrix: its numbers would go to the wrong users or items."""
-    pairs = [(a, b) for a, b in pairwise(table.columns[:60]) if b.numeric and not a.numeric]
+    pairs = [
+        (a, b) for a, b in pairwise(table.columns[:JUDGED_COLUMNS]) if b.numeric and not a.numeric
+    ]
     named = [(a.name, b.name) for a, b in pairs if is_named(a.heading.rstrip("0123456789"), "item")]
     if len(named) > 1:
         raise CfvizError(
             f"Each row holds several pairs of an item and a rating, such as {listing(named[0])}. "
             "Give each rating a row of its own, or each item a column of its own."
         )
-    numeric = [column.index for column in table.columns[:60] if column.numeric]
+    numeric = [column.index for column in table.columns[:JUDGED_COLUMNS] if column.numeric]
     for row in np.flatnonzero(np.diff(table.lines[:-1]) > 1)[:100] + 1:  # after an empty row
         codes, below = table.codes[row : row + 2, numeric]
         texts = {code for code in codes if table.types[code] == WORD}
@@ -94,83 +104,72 @@ def _check_shape(table: Table) -> None:
             )
 
 
-def _without_margins(
-    table: Table, label: Column | None, options: ReadOptions, notes: Notes
-) -> tuple[pd.DataFrame, list[int], ReadOptions]:
-    """The cells that are meant as ratings, the rows left out, and the options that say so."""
+def _rated_columns(table: Table, label: Column | None, options: ReadOptions) -> list[Column]:
     columns = [column for column in table.columns if column != label]
     edges = [] if table.literal else [*columns[:JUDGED_COLUMNS], *columns[-JUDGED_COLUMNS:]]
     timed = {column.index for column in edges if looks_like_time(column)}
     rated = [column for column in columns if column.numeric and column.index not in timed]
     worded = [] if options.order == () else list(filter(holds_verdicts, columns))
     if len(worded) > len(rated):
-        rated = worded + [column for column in rated if column.count(WORD)]
+        return worded + [column for column in rated if column.count(WORD)]
     # With no numbers there may be ticks, or words in another language.
-    rated = rated or [c for c in columns if len(c.distinct) < 8 and not c.dated]
-    cells = margins.cells_of(table, rated)
-    other_rows = [] if table.literal else _other_rows(table, cells, label, options)
-    if options.ignore_rows is not None:
-        if other_rows:
-            notes.append(
-                f"Read as ratings, though they seem none: {notes.at(table.lines[other_rows])}."
-            )
-        other_rows = []
-    elif other_rows:
-        table.note_rows(notes, other_rows, "for holding means, totals or traits")
-        cells = cells[~cells["row"].isin(other_rows)]
+    return rated or [c for c in columns if len(c.distinct) < 8 and not c.dated]
 
-    places = {column.index for column in rated}
-    headed = {n for n, heading in enumerate(table.header) if heading}
-    unused = (headed | {c.index for c in columns}) - places - {label.index if label else -1}
+
+def _without_rows(
+    table: Table, cells: pd.DataFrame, label: Column | None, options: ReadOptions, notes: Notes
+) -> tuple[pd.DataFrame, list[int]]:
+    """Leave out the rows that hold numbers but no ratings. "Total" may stand beside the names."""
+    first = table.codes[np.arange(len(table)), (table.codes != 0).argmax(axis=1)]
+    names = table.text(np.where(label.codes, label.codes, first) if label else first)
+    turned = cells.rename(columns=_TURN)
+    rows = margins.summaries(turned, names) | margins.named_off_scale(turned, names)
+    if options.items_in_rows or (label and corner_role(label.heading) == "item"):
+        rows |= {n for n, name in enumerate(names[:12]) if is_personal(name)}
+    if table.literal or not rows:
+        return cells, []
+    if options.ignore_rows is not None:
+        notes.append(f"{_DOUBTFUL}: {notes.at(table.lines[[*rows]])}.")
+        return cells, []
+    table.note_rows(notes, sorted(rows), "for holding means, totals or traits")
+    return cells[~cells["row"].isin(rows)], sorted(rows)
+
+
+def _without_columns(
+    table: Table, cells: pd.DataFrame, label: Column | None, options: ReadOptions, notes: Notes
+) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    places = {column.index for column in _rated_columns(table, label, options)}
+    used = {n for n, heading in enumerate(table.header) if heading} | {
+        c.index for c in table.columns
+    }
     reasons = {} if table.literal else _other_columns(table, cells)
     if options.ignore is not None:
         asked = {table.column(name).index for name in options.ignore}
         if doubtful := [table.names[n] for n in sorted(set().union(*reasons.values()) - asked)]:
-            notes.append(f"Read as ratings, though they seem to be none: {listing(doubtful)}.")
+            notes.append(f"{_DOUBTFUL}: {listing(doubtful)}.")
         reasons = {"as asked": asked & places}
-    reasons["with no ratings"] = unused
+    reasons["with no ratings"] = used - places - {label.index if label else -1}
     for why, left_out in reasons.items():
         notes.left_out_named([table.names[n] for n in sorted(left_out)], "column", why)
     dropped = sorted(set.union(*reasons.values()))
     if places.intersection(dropped):
         cells = cells[~cells["column"].isin(dropped)]
-    lines, names = tuple(map(str, table.lines[other_rows])), tuple(table.names[n] for n in dropped)
-    if (
-        options.ignore_rows is None
-        and not table.literal
-        and (odd := margins.odd_ones(_turned(cells)))
+    return cells, tuple(table.names[n] for n in dropped)
+
+
+def _ask_about_odd_ones(
+    table: Table, cells: pd.DataFrame, options: ReadOptions, known: dict[str, tuple[str, ...]]
+) -> None:
+    for option, lined_up, names, show in (
+        ("ignore_rows", cells.rename(columns=_TURN), table.lines, table.quoted_row),
+        ("ignore", cells, table.names, lambda n: quote(table.names[n])),
     ):
-        shown = listing(odd, table.quoted_row)
-        raise _odd_question(shown, "ignore_rows", lines, map(str, table.lines[odd]))
-    if options.ignore is None and not table.literal and (odd := margins.odd_ones(cells)):
-        odd_names = [table.names[n] for n in odd]
-        raise _odd_question(listing(odd_names), "ignore", names, odd_names)
-    return cells, other_rows, options.filled(ignore=names, ignore_rows=lines)
-
-
-def _odd_question(shown: str, option: str, known: tuple[str, ...], odd: Iterable[str]) -> Question:
-    return Question(
-        f"The numbers in {shown} are unlike all the others. Are they ratings?",
-        Answer("No, leave them out", {option: (*known, *odd)}),
-        Answer("Yes, they are ratings", {option: known}),
-    )
-
-
-def _turned(cells: pd.DataFrame) -> pd.DataFrame:
-    return cells.rename(columns={"row": "column", "column": "row"})
-
-
-def _other_rows(
-    table: Table, cells: pd.DataFrame, label: Column | None, options: ReadOptions
-) -> list[int]:
-    """The rows that hold numbers but no ratings. "Total" may stand beside the names."""
-    first = table.codes[np.arange(len(table)), (table.codes != 0).argmax(axis=1)]
-    names = table.text(np.where(label.codes, label.codes, first) if label else first)
-    turned = _turned(cells)
-    rows = margins.summaries(turned, names) | margins.named_off_scale(turned, names)
-    if options.items_in_rows or (label and corner_role(label.heading) == "item"):
-        rows |= {n for n, name in enumerate(names[:12]) if is_personal(name)}
-    return sorted(rows)
+        if getattr(options, option) is None and (odd := margins.odd_ones(lined_up)):
+            raise Question(
+                f"The numbers in {listing(odd, show)} are unlike the rest. Are they ratings?",
+                Answer("No, leave them out", {option: (*known[option], *(names[n] for n in odd))}),
+                Answer("Yes, they are ratings", {option: known[option]}),
+            )
 
 
 def _other_columns(table: Table, cells: pd.DataFrame) -> dict[str, set[int]]:
