@@ -24,7 +24,7 @@ class Listing:
     intervals: Intervals | None
 
 
-def listing(model: Model, user: int, n: int) -> Listing:
+def listing(model: Model, user: int, n: int, with_support: bool = True) -> Listing:
     top = model.top_n([user], n)
     listed = top.items[0] >= 0
     fallback = bool(top.fallback[0] and listed.any())
@@ -35,7 +35,7 @@ def listing(model: Model, user: int, n: int) -> Listing:
     elif kind == "predicted rating":
         scores = model.train.scale.clip(scores)
         intervals = model.intervals(users, items) if model.gives_intervals else None
-    support = [None if fallback else model.support(user, item) for item in items.tolist()]
+    support = [model.support(user, i) if with_support and not fallback else None for i in items]
     had = np.isin(items, model.train.by_user.others[model.train.by_user.span(user)])
     return Listing(items, scores, kind, fallback, had, support, intervals)
 

@@ -123,7 +123,8 @@ class RecommendView(DataView):
         return knowing(self.fitted(spec), self.grown) if self.tab == "try" else self.fitted(spec)
 
     def listings(self, keys: Iterable[str], n: int) -> dict[str, Listing]:
-        return {key: self._of_person(listing, self.lineup[key], n) for key in keys}
+        with_support = self.tab == "lists"  # a newcomer's have no room for it, and it takes time
+        return {key: self._of_person(listing, self.lineup[key], n, with_support) for key in keys}
 
     def doubt(self, spec: Spec) -> float:
         """How wide the person's intervals are, from a model that gives them."""
