@@ -38,7 +38,7 @@ class Visitor:
         self.buttons: dict[str, str] = {}
         self.polled: list[str] = []
 
-    async def __aenter__(self) -> "Visitor":
+    async def __aenter__(self) -> Visitor:
         cookie = {"Cookie": f"cfviz_owner={self.owner}"}
         self.socket = await connect(self.url, additional_headers=cookie, max_size=None, proxy=None)
         return self

@@ -1,10 +1,8 @@
 """One bounded cache of fitted models and other results, shared by every page and visitor."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from cachetools import cached
 from cachetools.keys import hashkey
@@ -17,7 +15,6 @@ if TYPE_CHECKING:
     from cfviz.models.base import OnEpoch
     from cfviz.models.seen import Seen
 
-F = TypeVar("F", bound=Callable[..., Any])
 
 CAPACITY = 300_000_000  # bytes
 
@@ -25,7 +22,7 @@ _results = Bounded(CAPACITY)
 _computing = threading.Condition()
 
 
-def shared(function: F) -> F:
+def shared[F: Callable[..., Any]](function: F) -> F:
     """Cache a function of hashable arguments. Callers must not change what it returns.
 
     Ratings count by their digest. Visitors who ask for the same result wait for one computation.

@@ -1,7 +1,5 @@
 """The events of a log, in which a user and an item may meet many times."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal

@@ -85,14 +85,14 @@ class Figures:
     places: int
 
     @classmethod
-    def of(cls, ratings: Ratings) -> "Figures":
+    def of(cls, ratings: Ratings) -> Figures:
         span = 4 if ratings.implicit else ratings.scale.span
         return cls(max(4 - math.ceil(math.log10(span)), 1))
 
     def __call__(self, value: float, sign: str = "") -> str:
         return trimmed(value, self.places, sign)
 
-    def for_products(self, count: int) -> "Figures":
+    def for_products(self, count: int) -> Figures:
         """For a sum of products. A few get a decimal more, so that 1.75² is exact."""
         return Figures(max(self.places, 2 * self.places - 3) + (1 if count <= 8 else -1))
 

@@ -1,12 +1,11 @@
 """Ratings: the immutable, labelled data that every other part of cfviz works on."""
 
-from __future__ import annotations
-
 import difflib
 import hashlib
 import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
@@ -16,7 +15,6 @@ from numpy.typing import ArrayLike
 from cfviz.displayed import Displayed
 from cfviz.errors import CfvizError
 from cfviz.events import Events, freeze_columns, pair_keys
-from cfviz.lazy import cached_property
 from cfviz.scale import Scale
 
 if TYPE_CHECKING:

@@ -1,7 +1,5 @@
 """The rating scale, and what a position on it means."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

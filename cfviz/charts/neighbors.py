@@ -39,7 +39,7 @@ def pair_scatter(pair: Pair, x_title: str, y_title: str) -> go.Figure:
         else [str(count) if count > 1 else "" for count in counts]
     )
     few = len(spots) <= 100
-    share = np.sqrt(counts / max(counts.max(), 8))
+    share = np.sqrt(counts / counts.max(initial=8))
     sizes = np.maximum(44 * share, 14) if few else np.maximum(16 * share, 4)
     dots = go.Scatter(
         x=spots[:, 0],

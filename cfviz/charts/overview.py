@@ -1,7 +1,5 @@
 """A first look at ratings: their values, how many each user gave, and the long tail of items."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple

@@ -60,7 +60,7 @@ class Panel:
             ink = "black" if color @ (0.3, 0.59, 0.11) > 128 else "white"
             return f"#{color.tobytes().hex()}", ink, f"({number})" if in_brackets else number
 
-        return list(map(look, values, colors, bracketed))
+        return list(map(look, values, colors, bracketed, strict=True))
 
 
 def spanning(values: np.ndarray) -> tuple[float, float]:

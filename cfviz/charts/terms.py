@@ -28,5 +28,5 @@ def terms_table(terms: Sequence[Term], notes: Sequence[str]) -> str:
             f'<b style="text-align: right">{fixed(term.value, places, "+")}</b>'
         )
 
-    rows = "".join(map(row, terms, notes))
+    rows = "".join(map(row, terms, notes, strict=True))
     return f'<div class="terms" style="{_TABLE}; align-items: center">{rows}</div>'

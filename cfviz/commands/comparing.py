@@ -1,7 +1,5 @@
 """`cfviz compare`."""
 
-from __future__ import annotations
-
 import argparse
 import json
 import math
@@ -252,7 +250,10 @@ def _readable(comparison: Comparison, metrics: list[str], notes: Any) -> str:
         cells = [f"{one.mean(m):{METRICS[m].format}}" if m in one.folds else "-" for m in metrics]
         rows.append([one.spec, *cells, "-" if one.entered else f"{one.seconds:.2f}"])
     first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-    table = ["  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]) for row in rows]
+    table = [
+        "  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths, strict=True)])
+        for row in rows
+    ]
     tuned = [
         f"{one.spec}, fold {place}: {resolved}"
         for one in comparison.scored

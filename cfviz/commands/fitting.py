@@ -1,7 +1,5 @@
 """`cfviz fit`, and how the other commands get their model: by a fit, or from its file."""
 
-from __future__ import annotations
-
 import argparse
 import json
 from dataclasses import fields

@@ -1,7 +1,5 @@
 """`cfviz predict` and `cfviz recommend`."""
 
-from __future__ import annotations
-
 import argparse
 import json
 import sys

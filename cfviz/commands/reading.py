@@ -1,7 +1,5 @@
 """The options that say how to read a file, and the `inspect` command."""
 
-from __future__ import annotations
-
 import argparse
 import json
 import re

@@ -1,7 +1,5 @@
 """Another system's lists or predicted ratings, which enter a comparison beside the models."""
 
-from __future__ import annotations
-
 import hashlib
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence

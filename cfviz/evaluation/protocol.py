@@ -1,7 +1,5 @@
 """The choices that every model in a comparison shares."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any

@@ -4,6 +4,7 @@ import hashlib
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from cfviz.bounded import Bounded
 from cfviz.evaluation.comparison import assemble, each_result, with_baselines
@@ -12,7 +13,6 @@ from cfviz.evaluation.entrants import Entrant
 from cfviz.evaluation.protocol import Protocol
 from cfviz.evaluation.results import Comparison, Result
 from cfviz.execution.progress import Progress
-from cfviz.lazy import cached_property
 from cfviz.models import Spec
 from cfviz.ratings import Ratings
 

@@ -1,7 +1,5 @@
 """What a comparison found. It holds no ratings and no models, so it is small and can be saved."""
 
-from __future__ import annotations
-
 import statistics
 from collections.abc import Iterable, Sequence
 from contextlib import suppress

@@ -49,7 +49,7 @@ def from_bytes(content: bytes) -> Comparison:
             if head["format"] == 1:
                 results = [_under_todays_name(result) for result in results]
             return Comparison(Protocol(**head["protocol"]), head["data"], head["versions"], results)
-    except (ValueError, LookupError, TypeError, EOFError, zipfile.BadZipFile):
+    except ValueError, LookupError, TypeError, EOFError, zipfile.BadZipFile:
         raise CfvizError("This saved comparison is damaged. Run it again.") from None
     raise CfvizError("A newer cfviz saved this comparison. Upgrade cfviz to open it.")
 

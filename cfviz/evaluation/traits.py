@@ -19,7 +19,7 @@ class Trait(NamedTuple):
     groups: np.ndarray  # the group of each user or item
 
     @classmethod
-    def of(cls, attribute: Attribute) -> "Trait":
+    def of(cls, attribute: Attribute) -> Trait:
         """The most common values, or bands of many different numbers, such as ages.
 
         >>> Trait.of(Attribute("user", "Age", tuple(map(str, range(20, 70))))).names

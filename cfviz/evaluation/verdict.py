@@ -1,7 +1,5 @@
 """The result in plain words: who leads, by how much, and whether it is more than noise."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple

@@ -30,7 +30,7 @@ def run_on_cluster(
                     outcome = _outcome(pending.pop(place))
                     progress.advance(tasks[place].steps, tasks[place].label)
                     yield place, outcome
-        except (OSError, CancelledError):
+        except OSError, CancelledError:
             raise CfvizError(
                 f"The Dask scheduler at {scheduler} went away during the run. Start it again."
             ) from None
@@ -44,7 +44,7 @@ def _connect(scheduler: str) -> Any:
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # it prints tracebacks
     try:
         return Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError, TypeError, RuntimeError):
+    except OSError, ValueError, TypeError, RuntimeError:
         raise CfvizError(
             f'No Dask scheduler answers at "{scheduler}". Check that it is running, and that the '
             "address has the form tcp://host:8786."

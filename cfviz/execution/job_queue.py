@@ -26,7 +26,7 @@ def is_quick(seconds: float) -> bool:
 
 
 class Job:
-    def __init__(self, lane: deque["Job"], turn: threading.Condition) -> None:
+    def __init__(self, lane: deque[Job], turn: threading.Condition) -> None:
         self.progress = Progress()
         self.result: Any = None
         self.error = ""

@@ -16,7 +16,7 @@ class Cancelled(BaseException):
 class Progress:
     """Shared between a run and whoever watches it, from any thread."""
 
-    def __init__(self, on_change: Callable[["Progress"], None] | None = None) -> None:
+    def __init__(self, on_change: Callable[[Progress], None] | None = None) -> None:
         self.done, self.total, self.text = 0, 0, ""
         self.so_far: Callable[[], list[Any]] = list  # gives what can be shown before the end
         self.under_way: list[str] = []  # the tasks that have started and not ended

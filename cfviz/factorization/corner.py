@@ -19,7 +19,7 @@ class Corner:
     items: np.ndarray
 
     @classmethod
-    def of(cls, ratings: Ratings, rows: int = USERS) -> "Corner":
+    def of(cls, ratings: Ratings, rows: int = USERS) -> Corner:
         """Much rated items and active users, whose ratings vary enough to be worth a look."""
         users, items = np.arange(ratings.n_users), np.arange(ratings.n_items)
         if len(users) > WHOLE:
@@ -31,7 +31,7 @@ class Corner:
             users = users[_varied(cls(ratings, users, items).signal(), rows)]
         return cls(ratings, users, items)
 
-    def including(self, user: int, item: int) -> "Corner":
+    def including(self, user: int, item: int) -> Corner:
         """With this cell in it, in the last row or column if it was not."""
         users = self.users if user in self.users else np.append(self.users[:-1], user)
         items = self.items if item in self.items else np.append(self.items[:-1], item)
@@ -94,7 +94,7 @@ class Product:
     predicts_ratings: bool
 
     @classmethod
-    def of(cls, model: FactorModel, corner: Corner, user: int, item: int) -> "Product":
+    def of(cls, model: FactorModel, corner: Corner, user: int, item: int) -> Product:
         sizes = np.abs(model.user_factors[user] * model.item_factors[item])
         factors = np.sort(np.argsort(-sizes, kind="stable")[:FACTORS])
         targets, scores = corner.targets(model), corner.scores(model)

@@ -1,7 +1,5 @@
 """Changes to ratings. Each returns new Ratings, and keeps the order of the rows that stay."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any

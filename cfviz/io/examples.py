@@ -1,7 +1,5 @@
 """The bundled examples."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache

@@ -1,7 +1,5 @@
 """Ratings and tables as files for a spreadsheet, in which no text runs as a formula."""
 
-from __future__ import annotations
-
 import codecs
 import io
 import zipfile

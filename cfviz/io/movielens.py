@@ -1,7 +1,5 @@
 """MovieLens, downloaded from GroupLens on request: its terms keep it out of the package."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path

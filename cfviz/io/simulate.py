@@ -1,7 +1,5 @@
 """Simulated ratings and clicks with a planted structure, so that the right answer is known."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

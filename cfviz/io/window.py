@@ -1,7 +1,5 @@
 """The part of a matrix that is small enough to edit, chosen by search and by activity."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 

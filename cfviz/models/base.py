@@ -1,13 +1,11 @@
 """What every model can do. A new one fills in `_fit`, `score_pairs` and `score_block`."""
 
-from __future__ import annotations
-
 import copy
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -26,10 +24,9 @@ from cfviz.similarity.kernels import best_per_row
 
 # Called with the number of epochs done and the model as it then stands. It may raise, to cancel.
 OnEpoch = Callable[[int, Any], None]
-SettingsT = TypeVar("SettingsT", bound=Settings)
 
 
-class Model(ABC, Displayed, Generic[SettingsT]):
+class Model[SettingsT: Settings](ABC, Displayed):
     """A recommender. Callers go by what it declares below, never by its class or its name.
 
     `predict`, `explain` and `recommend` take labels. The other methods take indices into the

@@ -9,8 +9,8 @@ from scipy.special import ndtr, ndtri
 
 from cfviz.models.answers import COVERAGE, Intervals
 from cfviz.models.base import OnEpoch
-from cfviz.models.coordinates import Rows
 from cfviz.models.beliefs import Belief, Doubt, Prior, signs_of_taste
+from cfviz.models.coordinates import Rows
 from cfviz.models.factors import FactorModel, Units, UpdateRule, factors_setting, typical_count
 from cfviz.models.gibbs import Draw, Side
 from cfviz.models.settings import Settings, setting

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cfviz.models.answers import Prediction
-from cfviz.models.base import Model, SettingsT
-from cfviz.models.settings import setting
+from cfviz.models.base import Model
+from cfviz.models.settings import Settings, setting
 
 
 def clip_setting() -> Any:
@@ -23,7 +23,7 @@ def hide_setting() -> Any:
     )
 
 
-class ByHand(Model[SettingsT]):
+class ByHand[SettingsT: Settings](Model[SettingsT]):
     """A model whose settings have `clip` and `hide`."""
 
     def to_scale(self, scores: ArrayLike) -> np.ndarray:

@@ -16,7 +16,7 @@ class Rows(NamedTuple):
     ratings: np.ndarray
 
     @classmethod
-    def of(cls, groups: Groups, ratings: np.ndarray) -> "Rows":
+    def of(cls, groups: Groups, ratings: np.ndarray) -> Rows:
         return cls(groups.starts, groups.others.astype(np.uint32), ratings.astype(np.float32))
 
 

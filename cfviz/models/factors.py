@@ -1,14 +1,14 @@
 """What the factor models share: a score that is a few biases plus a dot product."""
 
+from functools import cached_property
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 
 from cfviz.compute import kernel, require_memory
 from cfviz.errors import CfvizError
-from cfviz.lazy import cached_property
 from cfviz.models.answers import Scores, Term
-from cfviz.models.base import Model, SettingsT
+from cfviz.models.base import Model
 from cfviz.models.settings import Settings, setting, write
 from cfviz.ratings import Axis, Ratings
 from cfviz.scale import Scale
@@ -27,11 +27,11 @@ class Units(NamedTuple):
     stretch: float = 1
 
     @classmethod
-    def of(cls, scale: Scale, rescale: bool = False) -> "Units":
+    def of(cls, scale: Scale, rescale: bool = False) -> Units:
         return cls.stars(scale) if rescale or scale.low < 0 or scale.high > 10 else cls()
 
     @classmethod
-    def stars(cls, scale: Scale) -> "Units":
+    def stars(cls, scale: Scale) -> Units:
         return cls(scale.low - scale.span / 4, scale.span / 4)
 
     def to_training(self, ratings: Any) -> Any:
@@ -89,7 +89,7 @@ def rounded(value: float) -> float:
     return float(f"{value:.2g}")
 
 
-class FactorModel(Model[SettingsT]):
+class FactorModel[SettingsT: Settings](Model[SettingsT]):
     """score(u, i) = μ + b_u + b_i + p_u · q_i, in training units; all 0 for the unseen.
 
     `_fit` has only to set `user_factors` and `item_factors`, with a row for every index.

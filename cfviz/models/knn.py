@@ -1,10 +1,9 @@
 """Neighborhood models, the same on either axis."""
 
-from __future__ import annotations
-
 import copy
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -12,7 +11,6 @@ from scipy.sparse import csr_matrix
 
 from cfviz.compute import require_memory
 from cfviz.execution.progress import checkpoint
-from cfviz.lazy import cached_property
 from cfviz.models.answers import Prediction, ScoreKind, Scores, Term
 from cfviz.models.base import OnEpoch
 from cfviz.models.candidates import USED, KNNExplanation, list_candidates, screened

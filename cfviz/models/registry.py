@@ -1,7 +1,5 @@
 """The models that can be named in a spec."""
 
-from typing import TypeVar
-
 from cfviz.models import (
     als,
     baselines,
@@ -51,10 +49,7 @@ SEVEN = ("user-knn", "item-knn", "svd", "svdpp", "nmf", "als", "bpr")
 BASELINES = ("popular", "bias")
 
 
-ModelT = TypeVar("ModelT", bound=Model)
-
-
-def register(model: type[ModelT]) -> type[ModelT]:
+def register[ModelT: Model](model: type[ModelT]) -> type[ModelT]:
     """Make a model of your own known by its name. It can be used as a class decorator."""
     MODELS[model.name] = model
     return model

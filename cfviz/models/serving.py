@@ -1,7 +1,5 @@
 """A fitted model's lists as tables. `Model`'s methods of the same purpose say what each holds."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 

@@ -1,7 +1,5 @@
 """Typed, validated settings, from which forms, specs, links and tuning spaces are derived."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, field, fields
 from typing import Any

@@ -1,7 +1,5 @@
 """A model and its settings, written the same way in the command, in links and in Python."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import Any
 

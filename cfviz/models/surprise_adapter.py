@@ -7,12 +7,13 @@ import numpy as np
 
 from cfviz.errors import CfvizError
 from cfviz.models.answers import Scores
-from cfviz.models.base import Model, OnEpoch, SettingsT
+from cfviz.models.base import Model, OnEpoch
 from cfviz.models.factors import Units, diverged, fits_training_data
+from cfviz.models.settings import Settings
 from cfviz.scale import Scale
 
 
-class SurpriseModel(Model[SettingsT]):
+class SurpriseModel[SettingsT: Settings](Model[SettingsT]):
     """Subclass this with a name, a title and `build`."""
 
     holds_gil = True

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +10,6 @@ from scipy.special import exprel
 
 from cfviz.compute import kernel
 from cfviz.execution.progress import checkpoint
-from cfviz.lazy import cached_property
 from cfviz.models.answers import Term
 from cfviz.models.base import OnEpoch
 from cfviz.models.factors import (

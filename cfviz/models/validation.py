@@ -1,7 +1,7 @@
 """Choosing a setting by how well it predicts a part of the training ratings that is kept back."""
 
 from collections.abc import Callable, Hashable
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -9,8 +9,6 @@ import pandas as pd
 
 from cfviz.models.base import Model
 from cfviz.ratings import Ratings
-
-T = TypeVar("T")
 
 FEWEST_RATINGS = 2  # one to fit and one to keep back
 _PARTS = 8
@@ -53,7 +51,7 @@ class Validation(NamedTuple):
         return float(np.mean((self.test.signal_scale.clip(guesses) - self.test.signal) ** 2) ** 0.5)
 
 
-def searched(ratings: Ratings, key: Hashable, search: Callable[[Validation], T]) -> T:
+def searched[T](ratings: Ratings, key: Hashable, search: Callable[[Validation], T]) -> T:
     """What the search finds. It is remembered while the ratings live, since pages ask again."""
     found = _found.setdefault(ratings, {})
     if key not in found:

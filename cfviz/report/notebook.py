@@ -1,7 +1,5 @@
 """Ratings, models, explanations and comparisons as a notebook shows them."""
 
-from __future__ import annotations
-
 from functools import singledispatch
 from html import escape
 

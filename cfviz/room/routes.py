@@ -1,7 +1,5 @@
 """The phone's page and its two requests, beside Streamlit on the app's own server."""
 
-from __future__ import annotations
-
 import asyncio
 import base64
 import hashlib
@@ -66,7 +64,7 @@ class Message(NamedTuple):
                 and all(tap.value is None or type(tap.value) is int for tap in message.taps)
             ):
                 return message
-        except (ValueError, LookupError, TypeError, RecursionError):
+        except ValueError, LookupError, TypeError, RecursionError:
             pass
         raise CfvizError(_NOT_UNDERSTOOD)
 

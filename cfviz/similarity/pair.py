@@ -1,7 +1,5 @@
 """One similarity, opened: the entries that it compares and the sums that it came from."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

@@ -1,12 +1,12 @@
 """The search for many ones' neighbors: in pieces that can be cancelled, and by the quicker way."""
 
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from cfviz.lazy import cached_property
 from cfviz.similarity import dense, kernels
 
 Pause = Callable[[], None]  # called before each piece; it may raise

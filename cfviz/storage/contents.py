@@ -1,7 +1,5 @@
 """The ratings that a record holds: stored whole or against a base, and cached once opened."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Mapping
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """A data set: its versions, its name and which version is current, as its records tell them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 

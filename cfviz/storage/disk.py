@@ -1,7 +1,5 @@
 """Files that are written whole or not at all, in a folder that several processes may share."""
 
-from __future__ import annotations
-
 import os
 import secrets
 import threading

@@ -1,12 +1,10 @@
 """What is typed into the grid: saved as versions, or held back with the reason."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import NamedTuple, TypedDict, TypeVar
+from typing import NamedTuple, TypedDict
 
 from cfviz.errors import CfvizError
 from cfviz.io import edits
@@ -17,7 +15,6 @@ from cfviz.words import counted
 
 _SLOW_TO_SAVE = 300_000  # rows; from here on, entries that come together are saved as one step
 
-T = TypeVar("T")
 Place = tuple[str | None, str | None]  # the labels of a user and an item; one alone is its name
 
 
@@ -152,7 +149,7 @@ def _present(ratings: Ratings, axis: Axis, label: str | None) -> str:
     return label
 
 
-def _renamed(by_place: Mapping[Place, T], rename: Rename) -> dict[Place, T]:
+def _renamed[T](by_place: Mapping[Place, T], rename: Rename) -> dict[Place, T]:
     def now(axis: Axis, label: str | None) -> str | None:
         return rename.new if (axis, label) == (rename.axis, rename.old) else label
 

@@ -1,7 +1,5 @@
 """What format 1 left unsaid. Its records are never rewritten: an upgrade only adds to them."""
 
-from __future__ import annotations
-
 import re
 from contextlib import suppress
 from typing import TYPE_CHECKING

@@ -4,8 +4,6 @@ What a model learned is stored if it is all arrays and numbers. Any other model 
 from the ratings in the file, which is all that a neighborhood model consists of anyway.
 """
 
-from __future__ import annotations
-
 import io
 import json
 import os

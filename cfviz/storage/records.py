@@ -1,7 +1,5 @@
 """Immutable records on disk, each with an owner and an unguessable id. See docs/storage.md."""
 
-from __future__ import annotations
-
 import errno
 import hashlib
 import json

@@ -1,7 +1,5 @@
 """A room and its participants, as values, with the limits that they keep to."""
 
-from __future__ import annotations
-
 import re
 import secrets
 import unicodedata

@@ -1,7 +1,5 @@
 """Every room of a data folder, in one SQLite file. A tap rewrites one participant's row."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import sqlite3

@@ -1,7 +1,5 @@
 """The files that go with a data set in a comparison. Only what was read from them is kept."""
 
-from __future__ import annotations
-
 import io
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Saved data sets: every upload and every edit is an immutable version, which a link can name."""
 
-from __future__ import annotations
-
 import itertools
 import math
 import os

@@ -1,7 +1,5 @@
 """Ratings as Parquet files: whole, or as the rows that differ from a base. See docs/storage.md."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping
 from typing import Any
@@ -164,7 +162,7 @@ def _align(new: np.ndarray, old: np.ndarray) -> np.ndarray:
         found = np.arange(len(block)) if lined_up else _search(block, nearby)
         hits = np.flatnonzero(found >= 0)
         source[start + hits] = places[cursor + found[hits]]
-        cursor += found.max() + 1
+        cursor += int(found.max()) + 1
     return source
 
 

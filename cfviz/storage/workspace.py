@@ -1,7 +1,5 @@
 """What one tab has open: all of it follows from the link's `data` and the owner."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Sequence
 

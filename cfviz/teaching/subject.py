@@ -2,15 +2,12 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import TypeVar
 
 from cfviz.errors import CfvizError
 from cfviz.models import Spec
 from cfviz.ratings import Ratings
 from cfviz.views.base import DataView, Link, Parameters, view_of
 from cfviz.views.parameters import Choice
-
-V = TypeVar("V", bound=DataView)
 
 
 @dataclass(frozen=True)
@@ -40,7 +37,7 @@ class Subject:
         changed = self.changes.keys() & vars(spec.settings)
         return spec.replace(**{name: self.changes[name][0] for name in changed})
 
-    def view(self, kind: type[V], **more: object) -> V:
+    def view[V: DataView](self, kind: type[V], **more: object) -> V:
         """The view of the page that shows such a number, on a tab where the changes count."""
         given = self.link.changed(self.changes).changed(Link.to("", **more).parameters).parameters
         if kind.page != self.link.page:

@@ -1,7 +1,7 @@
 """Widgets that are views of one link parameter. Each returns its value."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 
@@ -9,23 +9,20 @@ from cfviz.ui import link
 from cfviz.views.base import Parameter
 from cfviz.views.parameters import Choice, Flag, Many, Number, Text
 
-T = TypeVar("T")
-N = TypeVar("N", bound=float)
 
-
-def binding(parameter: Parameter[T], shown: T | None = None) -> dict[str, Any]:
+def binding[T](parameter: Parameter[T], shown: T | None = None) -> dict[str, Any]:
     """Arguments that tie any widget to a parameter."""
     shown = link.value(parameter) if shown is None else shown
     return link.bound(parameter.name, shown, lambda new: link.change(parameter.to(new)))
 
 
-def _offered(parameter: Parameter[T], titles: Mapping[T, str] | None) -> Mapping[T, str]:
+def _offered[T](parameter: Parameter[T], titles: Mapping[T, str] | None) -> Mapping[T, str]:
     if titles is None and isinstance(parameter, Choice):
         return {one: str(one) for one in parameter.options(link.view_with(parameter))}
     return titles or {}
 
 
-def _among(parameter: Parameter[T], titles: Mapping[T, str]) -> T:
+def _among[T](parameter: Parameter[T], titles: Mapping[T, str]) -> T:
     """A result may offer fewer choices than the view allows."""
     value = link.value(parameter)
     if value not in titles:
@@ -44,7 +41,7 @@ def tabs(parameter: Parameter[str], titles: Mapping[str, str]) -> str:
     return chosen
 
 
-def choice(
+def choice[T](
     label: str,
     parameter: Parameter[T],
     titles: Mapping[T, str] | None = None,
@@ -59,14 +56,14 @@ def choice(
     return chosen
 
 
-def buttons(
+def buttons[T](
     label: str, parameter: Parameter[T], titles: Mapping[T, str] | None = None, **style: Any
 ) -> T:
     """A choice between a few options, all in view."""
     return choice(label, parameter, titles, st.segmented_control, required=True, **style)
 
 
-def choices(
+def choices[T](
     label: str,
     parameter: Many[T],
     titles: Mapping[T, str],
@@ -80,7 +77,7 @@ def choices(
     return chosen
 
 
-def number(
+def number[N: float](
     label: str, parameter: Number[N], widget: Callable[..., Any] | None = None, **style: Any
 ) -> N:
     """A slider, or a number input."""

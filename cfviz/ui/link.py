@@ -7,7 +7,7 @@ is a whole view. It is read on arrival, and written once at the end of a run.
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import streamlit as st
 
@@ -15,9 +15,6 @@ from cfviz.paths import APP_ROOT
 from cfviz.ui import internals
 from cfviz.views.base import Change, Link, Parameter, Parameters, View
 from cfviz.views.frame import Frame
-
-T = TypeVar("T")
-V = TypeVar("V", bound=View)
 
 
 @dataclass
@@ -92,7 +89,7 @@ def begin(page: str) -> None:
         end_detour()
 
 
-def read(blank: V) -> V:
+def read[V: View](blank: V) -> V:
     """The view that the link asks this page to show. A page calls it once, first."""
     state = _state()
     view = blank.reading(state.place.views.get(state.page, {}))
@@ -142,7 +139,7 @@ def view_with(parameter: Parameter[Any]) -> View:
     return state.frame if parameter.owner is Frame else cast(View, state.view)
 
 
-def value(parameter: Parameter[T]) -> T:
+def value[T](parameter: Parameter[T]) -> T:
     """Its latest value. In a callback, that is newer than the view that the page was drawn from."""
     return getattr(view_with(parameter), parameter.attribute)
 

@@ -1,7 +1,5 @@
 """Which browser is visiting: a random token in a cookie, which no link or script ever sees."""
 
-from __future__ import annotations
-
 import re
 import secrets
 from collections.abc import Mapping

@@ -2,15 +2,13 @@
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import streamlit as st
 
 from cfviz.ui import layout, link, outbox
 from cfviz.views.base import Change, DataView
 from cfviz.walkthrough import markup
-
-V = TypeVar("V", bound=DataView)
 
 _SCRIPT = Path(__file__).with_name("sheet.js").read_text(encoding="utf-8")
 
@@ -22,7 +20,7 @@ class Action(NamedTuple):
     typed: str
 
 
-def handler(view: V, act: Callable[[V, Action], Iterable[Change]]) -> outbox.Apply:
+def handler[V: DataView](view: V, act: Callable[[V, Action], Iterable[Change]]) -> outbox.Apply:
     """What applies actions to the latest view, unless the visitor has moved on from their data."""
     kind, parameter = type(view), next(iter(view.parameters().values()))
 
@@ -40,7 +38,9 @@ def style() -> None:
     st.html(f"<style>{markup.STYLE}</style>")
 
 
-def listen(view: V, act: Callable[[V, Action], Iterable[Change]], step: str = "") -> None:
+def listen[V: DataView](
+    view: V, act: Callable[[V, Action], Iterable[Change]], step: str = ""
+) -> None:
     """In place of `style`, on a page whose sheets have buttons. `step` is the one to show."""
     style()
     shown = {"presenting": layout.presenting(), "fitted": layout.presenting() or layout.embedded()}

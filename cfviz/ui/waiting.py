@@ -3,13 +3,11 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import streamlit as st
 
 from cfviz.ratings import Ratings
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 LARGE = 300_000  # ratings; a spinner costs a thread and a message even if it never shows
 
@@ -18,7 +16,7 @@ def spinner(text: str, ratings: Ratings) -> AbstractContextManager[object]:
     return st.spinner(text) if len(ratings) >= LARGE else nullcontext()
 
 
-def with_spinner(text: str) -> Callable[[F], F]:
+def with_spinner[F: Callable[..., Any]](text: str) -> Callable[[F], F]:
     """Put `spinner` around a function whose first argument is the ratings.
 
     It goes outside any cache: a click stops the run where the spinner ends, and must not cost

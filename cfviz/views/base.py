@@ -1,16 +1,13 @@
 """A view is a value: all that a page shows, read from its link and written back to it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from importlib import import_module
-from typing import Any, ClassVar, Generic, Self, TypeVar, overload
+from typing import Any, ClassVar, Self, overload
 
 from cfviz.errors import CfvizError
 from cfviz.ratings import Ratings
 
-T = TypeVar("T")
 Texts = tuple[str, ...]
 Parameters = Mapping[str, Texts]
 Change = tuple["Parameter[Any]", Any]  # made by Parameter.to
@@ -48,7 +45,7 @@ class Link:
         return self.changed({"data": (data,)})
 
 
-class Parameter(Generic[T]):
+class Parameter[T]:
     """One part of a link. On a view it is the value; on the view's class, a handle to change it.
 
     `read(view, text)` raises ValueError to refuse a text, and `write(view, value)` undoes it.

@@ -1,10 +1,9 @@
 """The Compare page: some models, a protocol, and one way of looking at the result."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from cfviz import cache
@@ -15,7 +14,6 @@ from cfviz.evaluation.metrics import METRICS
 from cfviz.evaluation.protocol import LIMITS, ONE_TEST, SPLITS, TASKS, Protocol
 from cfviz.evaluation.request import Request
 from cfviz.evaluation.results import Comparison
-from cfviz.lazy import cached_property
 from cfviz.models import Spec, default_baselines, default_lineup
 from cfviz.models.seen import SEEN
 from cfviz.ratings import Ratings

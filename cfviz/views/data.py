@@ -6,7 +6,7 @@ from cfviz.views.base import DataView
 from cfviz.views.parameters import Choice, Text
 
 
-def _searchable(view: "DataPageView") -> bool:
+def _searchable(view: DataPageView) -> bool:
     return view.tab == "matrix" and needs_window(view.ratings)
 
 

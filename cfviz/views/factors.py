@@ -1,9 +1,8 @@
 """The Factors page: one factor model, seen in one of six ways."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
 from typing import cast
 
 from cfviz import cache
@@ -11,7 +10,6 @@ from cfviz.factorization import training
 from cfviz.factorization.classical import FILLS, MOST_RANKS
 from cfviz.factorization.corner import Corner
 from cfviz.factorization.opening import opening, overfitting, with_those_it_has
-from cfviz.lazy import cached_property
 from cfviz.models import Explanation, FactorModel, Spec
 from cfviz.models.base import OnEpoch
 from cfviz.models.settings import write

@@ -16,24 +16,19 @@ Where a kind says "or a function", that is a function of the view, so it can dep
 {'tab': ('chart',), 'user': ('Alice',), 'bins': ('20',)}
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from cfviz.errors import CfvizError
 from cfviz.ratings import Axis
 from cfviz.views.base import DataView, Parameter, Texts, View, as_text
-
-T = TypeVar("T")
-N = TypeVar("N", bound=float)
 
 
 def _of(view: View, given: Any) -> Any:
     return given(view) if callable(given) else given
 
 
-class Choice(Parameter[T]):
+class Choice[T](Parameter[T]):
     """One of some options, or of a function's. The default is the first, unless one is given."""
 
     def __init__(
@@ -61,7 +56,7 @@ class Flag(Choice[bool]):
         super().__init__((False, True), default, **more)
 
 
-class Number(Parameter[N]):
+class Number[N: float](Parameter[N]):
     """A number between two limits, of the lower one's type. Each of the three may be a function."""
 
     def __init__(
@@ -111,7 +106,7 @@ class Label(Parameter[int]):
         return view.ratings.labels(self.axis(view))[index]
 
 
-class Many(Parameter[Sequence[T]]):
+class Many[T](Parameter[Sequence[T]]):
     """A repeated parameter, each read as `one` is. An emptied list is written as one blank."""
 
     def __init__(

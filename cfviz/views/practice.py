@@ -1,9 +1,8 @@
 """The Practice page: one question, or homework made of many."""
 
-from __future__ import annotations
+from functools import cached_property
 
 from cfviz import cache
-from cfviz.lazy import cached_property
 from cfviz.ratings import Ratings
 from cfviz.teaching.homework import MOST_STUDENTS
 from cfviz.teaching.practice import KINDS, LAST_SEED, SOURCES, Exercise, is_small, make_question

@@ -1,15 +1,13 @@
 """The Recommend page: several models' lists, for a user, a newcomer or an item."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable
-from typing import Any, TypeVar
+from functools import cached_property
+from typing import Any
 
 from cfviz import cache
 from cfviz.errors import CfvizError
-from cfviz.lazy import cached_property
 from cfviz.models import MODELS, Model, Spec, default_lineup
 from cfviz.models.base import OnEpoch
 from cfviz.models.seen import SEEN
@@ -21,7 +19,6 @@ from cfviz.views.base import DataView, Parameter
 from cfviz.views.parameters import Choice, Label, Many, Number
 from cfviz.views.specs import SpecOf
 
-T = TypeVar("T")
 Lineup = dict[str, Spec]  # by the model's name, which a repeat follows with 2, 3 and so on
 Rating = tuple[int, float]  # of the item with this index
 POPULAR = "popular"  # the list that a newcomer's are set against
@@ -130,7 +127,7 @@ class RecommendView(DataView):
         """How wide the person's intervals are, from a model that gives them."""
         return self._of_person(usual_doubt, spec)
 
-    def _of_person(self, work: Callable[..., T], spec: Spec, *more: object) -> T:
+    def _of_person[T](self, work: Callable[..., T], spec: Spec, *more: object) -> T:
         """Only the answer is cached, since each folded-in model holds a copy of the data."""
 
         @cache.shared

@@ -1,7 +1,5 @@
 """The Similarity page: a measure, a part of its matrix, and the pair that is open."""
 
-from __future__ import annotations
-
 from functools import cached_property
 
 import numpy as np

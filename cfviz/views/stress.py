@@ -1,7 +1,5 @@
 """The Stress lab: one experiment on some models."""
 
-from __future__ import annotations
-
 from cfviz import cache
 from cfviz.errors import CfvizError
 from cfviz.evaluation.stress.attacks import GOALS, PROFILES, Attack

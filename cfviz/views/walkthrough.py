@@ -1,7 +1,5 @@
 """The Walkthrough page: a model, the cell that it predicts, and any what-ifs."""
 
-from __future__ import annotations
-
 import json
 import math
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Tables with a bar on each line: the discount, the ranking, the waterfall and the predictors."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass

@@ -1,16 +1,14 @@
 """The cell being predicted, with the model's explanation of it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
 from cfviz.errors import CfvizError
-from cfviz.lazy import cached_property
 from cfviz.models import MODELS, Explanation, Prediction, Spec, fit
 from cfviz.models.candidates import BEYOND_K, USED, KNNExplanation
 from cfviz.models.knn import KNN, MOST_K

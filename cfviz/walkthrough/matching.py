@@ -1,7 +1,5 @@
 """Which conventions give the answer that a book prints."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """The rating matrix as a table: users down, items across, on either axis."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field

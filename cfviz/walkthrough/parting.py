@@ -1,7 +1,5 @@
 """What a search for a book's answer found, and where each match parts from what is on screen."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Mapping
 

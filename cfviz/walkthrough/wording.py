@@ -39,7 +39,7 @@ class Wording:
     rating: str
 
     @classmethod
-    def of(cls, ratings: Ratings, axis: Axis) -> "Wording":
+    def of(cls, ratings: Ratings, axis: Axis) -> Wording:
         one, other, across = "uvi" if axis == "user" else "iju"
         rated, rating = ("used", "damped count") if ratings.implicit else ("rated", "rating")
         return cls(axis, one, other, across, rated, rating)
@@ -49,7 +49,7 @@ class Wording:
         return other_axis(self.axis)
 
     @property
-    def summing(self) -> "Wording":
+    def summing(self) -> Wording:
         """For a sum along the other axis, whose letter must not be that of the question."""
         return replace(self, across="j" if self.axis == "user" else "v")
 

@@ -103,6 +103,6 @@ def test_slope_one_is_its_formula(users):
         return fmean(estimates) if estimates else data.mean(user)
 
     users, items = every_pair(ratings)
-    expected = map(slow, ratings.user_labels[users], ratings.item_labels[items])
+    expected = map(slow, ratings.user_labels[users], ratings.item_labels[items], strict=True)
     ours = fit("slope-one", ratings).score_pairs(users, items).values
     np.testing.assert_allclose(ours, list(expected))

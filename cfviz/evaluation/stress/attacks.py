@@ -1,7 +1,5 @@
 """Shilling: fake raters who push or bury one item."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

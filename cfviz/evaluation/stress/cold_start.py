@@ -1,7 +1,5 @@
 """How good a model is for users of whom it knows only a few ratings."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -116,7 +114,7 @@ def _when(ahead: dict[Spec, np.ndarray], baseline: str, levels: list[int], unit:
     """From which level on each model stays ahead of the baseline."""
     by_level = defaultdict(list)
     for spec, leads in ahead.items():
-        by_level[np.flatnonzero(~leads).max(initial=-1) + 1].append(spec.label)
+        by_level[int(np.flatnonzero(~leads).max(initial=-1)) + 1].append(spec.label)
     behind = by_level.pop(len(levels), None)
     parts = [
         f"{listed(by_level[at])} from {counted(levels[at], unit)} on" for at in sorted(by_level)

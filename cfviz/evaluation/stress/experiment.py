@@ -1,7 +1,5 @@
 """Stress experiments: each model is fitted and measured at every level of some hardship."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """How each model's recommendations spread over the popularity curve."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

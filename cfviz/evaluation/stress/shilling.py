@@ -1,7 +1,5 @@
 """What a growing attack does to one item's predicted rating and to its place in lists."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, cast

@@ -39,7 +39,7 @@ class Columns(NamedTuple):
     item: Column
 
     @classmethod
-    def of(cls, source: Source, data: Ratings) -> "Columns":
+    def of(cls, source: Source, data: Ratings) -> Columns:
         table = table_of(source, data)
         first = pd.Index(as_labels(table.row(0), table.literal))
         wordy = (table.types[table.codes[0]] == WORD).any()

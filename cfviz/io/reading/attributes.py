@@ -1,7 +1,5 @@
 """The columns beside the ratings that describe users or items: titles, genres, countries."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

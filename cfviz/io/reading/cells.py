@@ -1,7 +1,5 @@
 """What the text of a cell is: blank, a mark for "unrated", a number, a date or a word."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """Ratings as a file gives them, before markers and repeats are dealt with."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Literal
 

@@ -1,7 +1,5 @@
 """The types of a log's events: which column holds them, and how much each should count."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from dataclasses import replace

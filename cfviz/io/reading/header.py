@@ -1,7 +1,5 @@
 """Finding the table in a file: its header, and the rows around it that are not data."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
 from functools import partial

@@ -1,7 +1,5 @@
 """What the heading of a column says about it."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """Is the table long (a row for each rating) or wide (a matrix)? The first rule that fits says."""
 
-from __future__ import annotations
-
 from itertools import combinations
 
 import numpy as np

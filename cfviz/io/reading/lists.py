@@ -1,7 +1,5 @@
 """Lines that list items: one basket on each, or one user and then that user's items."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
 
@@ -95,7 +93,7 @@ def _lists_items(table: Table, headed: bool) -> bool:
         return bool(ids and ragged and len(set(filled)) > 2 and different > 0.8)
     if any(column.numeric or column.dated for column in rest[:3]) or len(rest) < 2:
         return False
-    shared = np.isin(rest[1].distinct, rest[0].distinct).mean() > 0.2
+    shared = bool(np.isin(rest[1].distinct, rest[0].distinct).mean() > 0.2)
     return (ragged and different > 0.8 and (shared or len(set(filled)) > 2)) or (
         shared and different == 1 and len(table) > 5 and (headed or len(rest) > 2)
     )

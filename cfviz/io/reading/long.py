@@ -1,7 +1,5 @@
 """A long table, with a row for each rating: which column is which, and what they hold."""
 
-from __future__ import annotations
-
 from typing import get_args
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The rows and columns of a matrix that hold numbers but no ratings: means, counts, ages."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """What the numbers mean: ratings or counts, which one stands for "unrated", and on what scale."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np
@@ -45,14 +43,8 @@ def interpret(
         options = options.filled(scale=Scale(1, max(len(options.order), 2)))
 
     if entries.type_names:
-        options, counts = replace(options, kind="implicit"), True
-    elif options.kind == "explicit" or (options.kind is None and options.scale):
-        counts = False
-    elif entries.meaning == "count" or (options.kind and options.repeats == "sum"):
-        counts = True
-    else:
-        counts = not literal and _are_counts(tally, entries, options, notes)
-    if counts:
+        options = replace(options, kind="implicit")
+    if entries.type_names or _are_counts(tally, entries, options, literal, notes):
         nothing = rows["value"] <= 0
         notes.left_out(rows["line"][nothing], "cell", "with 0 or less, which counts no event")
         return rows[~nothing], True, options.filled(kind="implicit", missing=NONE)
@@ -66,15 +58,12 @@ def interpret(
         if entries.gaps and tally.index[0] == 0:
             where = notes.at(rows["line"][rows["value"] == 0])
             notes.append(f"Read 0 as a rating, since other cells are unrated: {where}.")
-    if options.kind != "implicit" and not literal:
+    if options.kind == "implicit":
+        notes.append("Read as implicit data: each rating counts as one event, whatever its value.")
+        return rows.assign(value=1.0), False, options.filled(missing=NONE)
+    if not literal:
         _check_scale(rows, tally, entries, options, notes)
-    options = options.filled(kind="explicit", missing=NONE)
-    if options.kind == "explicit" and options.repeats != "sum":
-        options = options.filled(scale=_scale(tally), reverse=False)
-    if options.reverse and (scale := options.scale):
-        notes.append(f"Reversed the scale: {scale.low:g}, the best, is now {scale.high:g}.")
-        rows = rows.assign(value=scale.clip((scale.low + scale.high - rows["value"]).round(12)))
-    return rows, False, options
+    return _on_scale(rows, tally, options.filled(kind="explicit", missing=NONE), notes)
 
 
 def _on_scale(
@@ -127,7 +116,7 @@ def _are_counts(
 ) -> bool:
     values = tally.index
     if options.kind == "explicit" or (options.kind is None and options.scale):
-        return bool(entries.type_names)
+        return False
     said = entries.meaning == "count" or bool(options.kind and options.repeats == "sum")
     if said or literal:
         return said

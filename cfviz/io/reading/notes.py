@@ -1,7 +1,5 @@
 """Notes on what was dropped, merged or assumed, each of a bounded length."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection
 from itertools import islice
 from typing import Any

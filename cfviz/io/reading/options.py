@@ -1,7 +1,5 @@
 """What goes into a reading, what comes out, and the question that may come between."""
 
-from __future__ import annotations
-
 import csv
 import io
 import shlex
@@ -97,7 +95,7 @@ def _as_weights(given: str | Mapping[Any, Any]) -> dict[str, float]:
         if isinstance(given, str):
             given = dict(pair.rsplit("=", 1) for pair in _split(given))
         return {str(name).strip(): float(weight) for name, weight in given.items()}
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise CfvizError(f"Write weights as in view=1,purchase=5, not {given}.") from None
 
 

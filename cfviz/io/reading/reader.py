@@ -1,7 +1,5 @@
 """From a source to a Reading: pick the table, then take it through each step."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any
 

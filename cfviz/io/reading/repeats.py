@@ -1,7 +1,5 @@
 """What stands when a user and an item occur together more than once."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

@@ -1,7 +1,5 @@
 """Which column of a matrix names its rows, if any does."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from cfviz.io.reading.cells import BLANK

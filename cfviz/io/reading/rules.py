@@ -2,20 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, TypeVar
-
-Facts = TypeVar("Facts")
-Outcome = TypeVar("Outcome")
 
 
 @dataclass(frozen=True)
-class Rule(Generic[Facts, Outcome]):
+class Rule[Facts, Outcome]:
     applies: Callable[[Facts], object]
     outcome: Outcome
     example: str  # a file that this rule is the first to fit, with | between its lines
 
 
-class Rules(list[Rule[Facts, Outcome]]):
+class Rules[Facts, Outcome](list[Rule[Facts, Outcome]]):
     def rule(self, outcome: Outcome, example: str) -> Callable[[Callable[[Facts], object]], None]:
         return lambda applies: self.append(Rule(applies, outcome, example))
 

@@ -1,7 +1,5 @@
 """Does a reading make sense? Each check names a sign that the file was taken the wrong way."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Choosing among the sheets of a workbook, or the files in a zip."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Which of two sets of labels are the users, when no heading says so."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

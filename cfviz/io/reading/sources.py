@@ -1,7 +1,5 @@
 """Opening a source: whatever it is called, its first bytes say what it holds."""
 
-from __future__ import annotations
-
 import bz2
 import gzip
 import io
@@ -14,7 +12,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 
@@ -26,7 +24,7 @@ from cfviz.io.reading.formats.text import as_utf8
 from cfviz.io.reading.notes import quote
 from cfviz.io.reading.table import Sheets, Table
 
-Source: TypeAlias = str | os.PathLike[str] | bytes | pd.DataFrame
+type Source = str | os.PathLike[str] | bytes | pd.DataFrame
 Format = tuple[bytes, str, Callable[[bytes], Sheets]]  # how it begins, its name, and its tables
 
 BINARY_FORMATS: list[Format] = [
@@ -153,7 +151,7 @@ def _refusing(what: str) -> Iterator[None]:
     """Turn the many errors of the format libraries, Rust panics among them, into one refusal."""
     try:
         yield
-    except (CfvizError, KeyboardInterrupt, SystemExit):
+    except CfvizError, KeyboardInterrupt, SystemExit:
         raise
     except BaseException as error:
         raise CfvizError(

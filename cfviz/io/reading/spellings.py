@@ -1,7 +1,5 @@
 """Names that differ only as typing makes them differ: "Chen", "chen" and "Chen."."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

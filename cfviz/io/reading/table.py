@@ -1,7 +1,5 @@
 """A grid of text cells. Each distinct text is stored and judged once, which makes reading fast."""
 
-from __future__ import annotations
-
 from array import array
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """Times, as seconds since 1970 or as the file's own numbers."""
 
-from __future__ import annotations
-
 import re
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Items' titles and genres, from a second table."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Ratings in words, such as "rotten" and "fresh", and the order that they seem to have."""
 
-from __future__ import annotations
-
 import re
 
 import numpy as np

@@ -1,7 +1,5 @@
 """A matrix: what names its rows, which columns hold ratings, and which way round it is."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Sequence

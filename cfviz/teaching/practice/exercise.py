@@ -1,11 +1,10 @@
 """What every kind of question has: its words, its answer, its slips and how it is marked."""
 
-from __future__ import annotations
-
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -13,7 +12,6 @@ import pandas as pd
 from markupsafe import Markup
 
 from cfviz.errors import CfvizError
-from cfviz.lazy import cached_property
 from cfviz.models import Model, Spec, fit
 from cfviz.numbers import rounded
 from cfviz.ratings import Axis, Ratings

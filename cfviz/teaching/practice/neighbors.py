@@ -1,8 +1,7 @@
 """Questions about a blank cell's neighbors, and about what they predict."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator
+from functools import cached_property
 from itertools import combinations
 from typing import Any, cast
 
@@ -10,7 +9,6 @@ import numpy as np
 from markupsafe import Markup
 
 from cfviz.errors import CfvizError
-from cfviz.lazy import cached_property
 from cfviz.models import Spec
 from cfviz.models.candidates import KNNExplanation
 from cfviz.models.knn import KNN

@@ -1,16 +1,14 @@
 """The question about a similarity, and the slips that any question with a measure invites."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 from itertools import combinations
 from typing import Any, ClassVar, Self
 
 from markupsafe import Markup
 
-from cfviz.lazy import cached_property
 from cfviz.models import Spec
 from cfviz.models.books import BOOKS
 from cfviz.ratings import Axis, Ratings, other_axis

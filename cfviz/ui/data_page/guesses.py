@@ -1,7 +1,5 @@
 """Every guess that the reader made, as a control that changes it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any

@@ -1,7 +1,5 @@
 """The start page's example. It is drawn at once, and its number follows the models' start."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, cast
 
 import streamlit as st

@@ -4,8 +4,6 @@ Arrow reads a plain grid quickly. The csv module reads the rest, and keeps ragge
 numbers.
 """
 
-from __future__ import annotations
-
 import csv
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """DataFrames and Parquet to Tables."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import partial
 

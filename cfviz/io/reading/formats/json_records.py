@@ -1,7 +1,5 @@
 """JSON to Tables: lines, records, columns, and nested objects of user to item to rating."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterable, Iterator

@@ -1,7 +1,5 @@
 """Workbooks to Tables. The library lays a sheet out in full, so its extent is checked first."""
 
-from __future__ import annotations
-
 import io
 import re
 import zipfile
