@@ -127,6 +127,8 @@ class Events:
         values = events.values * events.weight
         if self.repeats in ("sum", "mean"):
             totals = np.bincount(pair, values)
+            tidy = totals.round(6)  # so that shares of a typed 10 do not come to 10.000000000000002
+            totals = np.where(abs(totals - tidy) <= 1e-13 * abs(tidy), tidy, totals)
             values = (totals if self.repeats == "sum" else totals / np.bincount(pair))[pair]
         kept = events.take(standing)
         return Events(kept.users, kept.items, values[standing], kept.times, self.repeats)

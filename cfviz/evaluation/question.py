@@ -24,7 +24,7 @@ def question(comparison: Comparison) -> str:
         return "The question: which of each user's items were hidden? That is not what comes next."
     target = comparison.data.get("target")
     comes = f'in each user\'s next "{target}" events' if target else "next for each user"
-    repeats = f"{comparison.share('had'):.0%} of what was held out"
+    repeats = f"{had / comparison.facts['tested']:.0%} of what was held out"
     if protocol.seen == "allow":
         rule = f"Items that the user already had count too, and are {repeats}."
         return f"The question: which items come {comes}? {rule}"

@@ -25,7 +25,7 @@ def _offered[T](parameter: Parameter[T], titles: Mapping[T, str] | None) -> Mapp
 def _among[T](parameter: Parameter[T], titles: Mapping[T, str]) -> T:
     """A result may offer fewer choices than the view allows."""
     value = link.value(parameter)
-    if value not in titles:
+    if value not in titles and link.view_with(parameter).has(parameter):
         link.change(parameter.to(None))
         value = link.value(parameter)
     return value if value in titles else next(iter(titles))

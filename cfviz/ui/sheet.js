@@ -54,7 +54,9 @@ export default function (component) {
     (memory.byKeyboard && target.closest?.("[role=tablist], [role=radiogroup], [role=combobox]"))
   const pressed = (event) => {
     if (event.key === "Tab") memory.byKeyboard = true
-    const clicker = data.presenting && { PageUp: -1, PageDown: 1 }[event.key]
+    // The switch knows at once, while the page hears of it only with the next redraw.
+    const presenting = document.querySelector(".st-key-presentation-switch input")?.checked
+    const clicker = presenting && { PageUp: -1, PageDown: 1 }[event.key]
     const by = clicker || (!keepsArrows(event.target) && { ArrowLeft: -1, ArrowRight: 1 }[event.key])
     const plain = !(event.altKey || event.ctrlKey || event.metaKey || event.shiftKey)
     if (!by || !plain || !document.querySelector(".stepper")?.offsetParent) return tell()

@@ -43,7 +43,7 @@ def listen[V: DataView](
 ) -> None:
     """In place of `style`, on a page whose sheets have buttons. `step` is the one to show."""
     style()
-    shown = {"presenting": layout.presenting(), "fitted": layout.presenting() or layout.embedded()}
+    shown = {"fitted": layout.presenting() or layout.embedded()}
     data = {"about": view.ratings.digest, "step": step, **shown}
     outbox.mount(f"listener-{view.page}", handler(view, act), data, _SCRIPT)
 

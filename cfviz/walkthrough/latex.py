@@ -118,10 +118,10 @@ def _wrapped(prose: str, share: float, edge: str) -> str:
 
 
 def _equation(equation: Element) -> str:
-    lines = (
-        f"{_math(row[0]) if len(row) > 2 else ''} &{_math(row[-2])} {_math(row[-1])}"
-        for row in equation
-    )
+    left = _math(equation[0][0])
+    lines = [f" &{_math(row[-2])} {_math(row[-1])}" for row in equation]
+    is_long = len("".join(equation[0][0].itertext())) > _LINE / 3
+    lines[:1] = [f"&{left}", lines[0]] if is_long else [left + lines[0]]
     return "\n\\begin{align*}\n" + " \\\\\n".join(lines) + "\n\\end{align*}\n"
 
 

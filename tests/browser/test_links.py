@@ -62,7 +62,7 @@ CHANGES = {
     ),
     "factors": lambda page: press(page, "NMF", "One update"),
     "recommend?data=clicks": lambda page: choose(page, "User", "Ben"),
-    "compare?data=clicks&model=als": lambda page: press(page, "Fold by fold"),
+    "compare?data=clicks&model=als": lambda page: press(page, "Window by window"),
     "stress?data=one-gap": lambda page: press(page, "Bury", "Weighting"),
     "lessons": lambda page: press(page, "4. The harsh rater", "Next", "Present"),
     "practice": lambda page: (

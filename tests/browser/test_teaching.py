@@ -44,11 +44,11 @@ def test_a_lesson_is_stepped_through_changed_restored_and_finished(visit):
     next_step.click()
     arrive(2)
     expect(words).to_contain_text("6.49")
-    expect(page.get_by_text("2 Means")).to_be_hidden()
+    expect(page.locator(".stepper").get_by_text("2 Means")).to_be_hidden()
     page.get_by_text("Controls").click()
-    page.get_by_text("2 Means").click()
+    page.locator(".stepper").get_by_text("2 Means").click()
     page.get_by_role("button", name="Restore the view").click()
-    page.wait_for_url("**step=6*")
+    page.wait_for_url("**step=weights*")
     for key, at in (
         ("PageUp", 1),
         ("PageDown", 2),

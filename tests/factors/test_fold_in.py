@@ -69,7 +69,10 @@ def test_no_ratings_give_the_popular_items(club, name):
     ratings = club.ratings
     top = fit(name, ratings).fold_in(add_user(ratings, "New", {})).top_n([ratings.n_users])
     assert top.fallback[0]
-    assert top.items[0].tolist() == ratings.popular_items[:10].tolist()
+    usual = ratings.popular_items[:10]
+    if name in ("trending", "again"):  # which know what is popular lately
+        usual = np.argsort(-fit("trending", ratings).trend, kind="stable")[:10]
+    assert top.items[0].tolist() == usual.tolist()
 
 
 @pytest.mark.parametrize("name", ["svd", "svdpp"])

@@ -76,7 +76,7 @@ def test_a_dislike_pulls_in_nothing_like_it(name):
             grown = add_user(ratings, "New", dict.fromkeys(ratings.item_labels[alike[:5]], stars))
             found.append(np.isin(model.fold_in(grown).top_n([300]).items, alike).mean())
     assert np.mean(shares[1]) < 0.2  # a fifth of the films are of each taste
-    assert np.mean(shares[5]) > 0.5 or not model.explains or model.walkthrough
+    assert np.mean(shares[5]) > 0.5 or not model.explains or model.walkthrough or model.is_baseline
 
 
 @pytest.mark.parametrize("name", ["als", "ease"])

@@ -84,7 +84,7 @@ def test_ranks_in_a_matrix():
 
 
 def test_a_zero_among_ranks_is_not_taken_for_the_best():
-    rows = [(user, item, n % 4) for user in USERS for n, item in enumerate(ITEMS)]
+    rows = [(u, item, n % 4) for at, u in enumerate(USERS) for n, item in enumerate(ITEMS, at)]
     assert "unrated" in question(text([["user", "item", "rank"], *rows]), reverse=True).question
 
 

@@ -34,7 +34,8 @@ def test_the_start_page_is_drawn_without_the_models():
 import sys
 from tests.support import open_page
 app = open_page("start")
-assert app.get("plotly_chart") and app.header[0].value.startswith("What would")
+assert any("Alice on Item1" in one.proto.json for one in app.get("bidi_component"))
+assert app.header[0].value.startswith("What would")
 assert not {"numba", "scipy", "implicit", "surprise"} & sys.modules.keys()
 """
     subprocess.run([sys.executable, "-c", script], check=True, cwd=APP_ROOT)

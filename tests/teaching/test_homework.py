@@ -1,6 +1,7 @@
 import re
 import shutil
 import subprocess
+from html import unescape
 from xml.etree.ElementTree import fromstring
 
 import pytest
@@ -24,7 +25,7 @@ def variants():
 
 
 def words(html):
-    return re.sub("<style>.*?</style>|<[^>]*>", " ", html, flags=re.DOTALL).replace("&#39;", "'")
+    return unescape(re.sub("<style>.*?</style>|<[^>]*>", " ", html, flags=re.DOTALL))
 
 
 def test_more_students_only_add_variants_and_none_is_alike():

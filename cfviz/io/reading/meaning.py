@@ -38,7 +38,7 @@ def interpret(
         notes.append(f"Read as implicit data, since every rating is {tally.index[0]:.10g}.")
         return rows.assign(value=1.0), True, options.filled(kind="implicit", missing=NONE)
     if not literal and entries.meaning != "count" and options.kind != "implicit":
-        options = _with_ranks(rows, entries, options)
+        options = _with_ranks(rows, entries, options, notes)
     if options.order and options.kind != "implicit":
         options = options.filled(scale=Scale(1, max(len(options.order), 2)))
 
@@ -80,7 +80,9 @@ def _on_scale(
     return rows, False, options.filled(scale=None if summed else scale, reverse=False)
 
 
-def _with_ranks(rows: pd.DataFrame, entries: Entries, options: ReadOptions) -> ReadOptions:
+def _with_ranks(
+    rows: pd.DataFrame, entries: Entries, options: ReadOptions, notes: Notes
+) -> ReadOptions:
     """Ask which end is best, if the values are called ranks or each user has 1, 2, 3 once."""
     users, values = rows["user"].to_numpy(), rows["value"].to_numpy()
     low, high = values.min(), values.max()
@@ -89,6 +91,8 @@ def _with_ranks(rows: pd.DataFrame, entries: Entries, options: ReadOptions) -> R
     by_values = ranked.sum() > 2 and n[ranked].sum() > 0.7 * len(rows)
     if options.order or not (by_values or entries.meaning == "rank") or low == high:
         return options
+    if low == 0 and not by_values and options.missing is None:
+        raise _marker_question(0.0, rows, options, notes)
     if options.reverse is None:
         raise Question(
             f"The values look like ranks from {low:g} to {high:g}. Which is best?",
