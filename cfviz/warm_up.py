@@ -4,12 +4,26 @@ import gc
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 
 # Before there are threads: if one imports a package while another imports a module of it, Python
 # breaks their deadlock with an ImportError.
 import cfviz.io.own_files  # noqa: F401
 
-ready = threading.Event()
+first_page_drawn = threading.Event()
+neighbors_ready = threading.Event()
+
+
+class _NotCompiled(BaseException):
+    """Not an Exception, which a comparison would report as one model's failure."""
+
+
+def run_neighbor_kernels() -> None:
+    """Those that the start page waits for."""
+    from cfviz.io.examples import load_example
+    from cfviz.models import fit
+
+    fit("user-knn", load_example("five-friends")).explain("Eve", "Item5")
 
 
 def run_every_kernel() -> None:
@@ -35,11 +49,32 @@ def run_every_kernel() -> None:
 
 
 def in_background() -> None:
-    # Compiling holds the GIL, so another process does it, and this one only loads the result.
-    subprocess.run([sys.executable, "-P", "-m", __name__], check=False)
-    run_every_kernel()
+    first_page_drawn.wait(5)  # importing would hold it up
+    _load(run_neighbor_kernels)
+    neighbors_ready.set()
+    _load(run_every_kernel)
     gc.freeze()  # what is loaded by now stays, so the collector need not walk it again
-    ready.set()
+
+
+def _load(run: Callable[[], None]) -> None:
+    """Compiling holds the GIL, so another process does it, and this one only loads the result."""
+    from numba.core import event
+
+    class Refusing(event.Listener):
+        def on_start(self, compiling: event.Event) -> None:
+            if threading.current_thread() is mine:
+                raise _NotCompiled
+
+        def on_end(self, compiling: event.Event) -> None: ...
+
+    mine = threading.current_thread()
+    try:
+        with event.install_listener("numba:compile", Refusing()):
+            run()
+    except _NotCompiled:
+        code = f"from {__name__} import {run.__name__} as run; run()"
+        subprocess.run([sys.executable, "-P", "-c", code], check=False)
+        run()
 
 
 if __name__ == "__main__":

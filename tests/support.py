@@ -8,13 +8,24 @@ import sys
 import time
 import urllib.request
 from contextlib import contextmanager
+from functools import cache
 
+from streamlit.components.v2 import manifest_scanner
 from streamlit.testing.v1 import AppTest
 
 from cfviz.paths import APP_ROOT
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+_BROWSERS = "chromium-headless-shell", "chromium", "chromium-browser"  # the lightest first
+CHROMIUM = next(filter(None, map(shutil.which, _BROWSERS)), None)
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-gpu",
+]
+
+# Each AppTest would read every installed package's metadata again, for longer than its page runs.
+manifest_scanner.scan_component_manifests = cache(manifest_scanner.scan_component_manifests)
 
 
 def open_page(page, **parameters):

@@ -95,6 +95,7 @@ def run(groups: Mapping[str, Sequence[PageEntry]]) -> None:
     link.publish()
     with st.sidebar:
         sharing.popover()
+    warm_up.first_page_drawn.set()
 
 
 def _release_memory() -> None:

@@ -19,7 +19,7 @@ def show(view: StartView) -> None:
     if (rating := ratings.rating(user, item)) is not None:
         answer, headline = f"{rating:g}", f"{user} gave {item} a {rating:g}."
         reason = "That one is known. The job is to predict the blanks."
-    elif warm_up.ready.is_set():
+    elif warm_up.neighbors_ready.is_set():
         explanation = _explain(user, item)
         answer = f"{explanation.prediction:.1f}"
         headline, reason = f"{user} would give {item} about {answer}.", _reason(explanation)
@@ -48,7 +48,7 @@ def show(view: StartView) -> None:
 
 @st.fragment(run_every=0.5)
 def _rerun_when_ready() -> None:
-    if warm_up.ready.is_set():
+    if warm_up.neighbors_ready.is_set():
         st.rerun()
 
 
