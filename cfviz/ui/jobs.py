@@ -80,13 +80,12 @@ def result(
 
 def watch(job: Job, quick: bool, beneath: Beneath | None = None) -> bool:
     """Whether the job is done. If it is not, show its progress, or why it stopped."""
-    link.problems().extend(st.session_state.pop("link problems", ()))
     if job.active and quick:
         job.wait(_PATIENCE)
     if job.state == "done":
         return True
     if job.active or job.stopping:
-        _follow(job, beneath, link.problems())
+        _follow(job, beneath)
         return False
     if job.state == "failed":
         st.warning(md(job.error), icon=":material/info:")
@@ -98,11 +97,10 @@ def watch(job: Job, quick: bool, beneath: Beneath | None = None) -> bool:
 
 
 @st.fragment(run_every=_POLL_SECONDS)
-def _follow(job: Job, beneath: Beneath | None, problems: list[str]) -> None:
+def _follow(job: Job, beneath: Beneath | None) -> None:
     if job.progress.seconds_left < 2 * _POLL_SECONDS:
         job.wait(0.9 * _POLL_SECONDS)  # so that its end shows at once, and not at the next poll
     if not (job.active or job.stopping):
-        st.session_state["link problems"] = problems  # the visitor may not have read them yet
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="bottom", key=f"job-{id(job)}"):
         st.progress(job.progress.fraction, md(_status(job)))

@@ -78,12 +78,13 @@ def begin(page: str) -> None:
     state, address = _state(), {name: tuple(texts) for name, texts in _in_address().items()}
     if moved := page != state.page:
         state.leave_page()
+        state.problems = []
     state.page = page  # its view stays, for a click that comes before the page has read it again
-    state.arrived_with, state.problems = {}, []
+    state.arrived_with = {}
     # On any other run the address may lag behind quick clicks, so it is not trusted.
     if internals.went_back() or (moved and address):
         state.arrive(page, address)
-        state.arrived_with = address
+        state.arrived_with, state.problems = address, []
         _report(state.frame)
     elif moved:
         end_detour()
@@ -100,9 +101,7 @@ def read[V: View](blank: V) -> V:
 
 
 def _report(view: View) -> None:
-    for refusal in view.refusals:
-        if (problem := f"The link's {refusal}") not in problems():
-            problems().append(problem)
+    problems().extend(f"The link's {refusal}" for refusal in view.refusals)
 
 
 def publish() -> None:
@@ -154,7 +153,7 @@ def just_arrived() -> bool:
 
 
 def problems() -> list[str]:
-    """What to say of the parts of this run's link that were left out."""
+    """The parts of the link that were left out. They are said until the visitor moves on."""
     return _state().problems
 
 
@@ -198,6 +197,7 @@ def anchor(target: View | Link, label: str, icon: str | None = None) -> None:
 def visit(target: View | Link) -> None:
     """Open a view of any page, this one included. It can be a button's callback."""
     address = _address_of(target)
+    problems().clear()
     _state().arrive(target.page, {name: tuple(texts) for name, texts in address.items()})
     st.switch_page(script(target.page), query_params=address)
 
@@ -228,6 +228,7 @@ def bound(key: str, value: object, save: Callable[[Any], None]) -> dict[str, Any
             widgets[name] = edition, new
         elif new == value:
             return
+        problems().clear()
         save(new)
 
     return {"key": key, "on_change": changed}

@@ -90,7 +90,7 @@ def run(groups: Mapping[str, Sequence[PageEntry]]) -> None:
             _release_memory()
     except CfvizError as refusal:
         show_error(refusal)
-    for problem in link.problems():
+    for problem in dict.fromkeys(link.problems()):
         notices.warning(md(problem), icon=":material/link_off:")
     link.publish()
     with st.sidebar:

@@ -63,7 +63,7 @@ CHANGES = {
     "factors": lambda page: press(page, "NMF", "One update"),
     "recommend?data=clicks": lambda page: choose(page, "User", "Ben"),
     "compare?data=clicks&model=als": lambda page: press(page, "Window by window"),
-    "stress?data=one-gap": lambda page: press(page, "Bury", "Weighting"),
+    "stress?data=one-gap": lambda page: press(page, "Bury", "Fakes"),
     "lessons": lambda page: press(page, "4. The harsh rater", "Next", "Present"),
     "practice": lambda page: (
         choose(page, "Ask for", "The neighbors"),
