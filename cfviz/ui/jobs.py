@@ -13,7 +13,7 @@ import streamlit as st
 from cfviz.bounded import Bounded
 from cfviz.execution.job_queue import Job, JobQueue, is_quick
 from cfviz.execution.progress import Progress
-from cfviz.ui import data, link
+from cfviz.ui import data
 from cfviz.ui.text import md
 from cfviz.words import counted, listed
 

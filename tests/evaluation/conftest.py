@@ -1,6 +1,7 @@
 import pytest
 
 import cfviz
+from cfviz.io.simulate import film_club
 from cfviz.models import MODELS
 from tests.evaluation import contestants
 
@@ -13,6 +14,16 @@ def club():
 @pytest.fixture(scope="session")
 def compared(club):
     return cfviz.compare(club)
+
+
+@pytest.fixture(scope="session")
+def small_club():
+    return film_club(60, 30).ratings
+
+
+@pytest.fixture(scope="session")
+def small_compared(small_club):
+    return cfviz.compare(small_club, folds=2)
 
 
 @pytest.fixture

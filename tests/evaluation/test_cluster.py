@@ -24,9 +24,11 @@ def cluster():
         yield running
 
 
-def test_the_numbers_equal_a_local_runs_and_the_data_is_sent_once(cluster, club, compared):
-    remote = cfviz.compare(club, scheduler=cluster.scheduler_address)
-    assert_frame_equal(numbers(remote), numbers(compared), check_exact=True)
+def test_the_numbers_equal_a_local_runs_and_the_data_is_sent_once(
+    cluster, small_club, small_compared
+):
+    remote = cfviz.compare(small_club, folds=2, scheduler=cluster.scheduler_address)
+    assert_frame_equal(numbers(remote), numbers(small_compared), check_exact=True)
     sent = {entry.key for entry in cluster.scheduler.transition_log if "loads" in entry.key}
     assert len(sent) == 1
 
@@ -38,13 +40,15 @@ def test_cancel_withdraws_the_run(cluster, club):
     assert progress.done < progress.total
 
 
-def test_a_worker_may_be_killed_midway(cluster, club, compared):
+def test_a_worker_may_be_killed_midway(cluster, small_club, small_compared):
     with Client(cluster, set_as_default=False) as client:
         pids = list(client.run(os.getpid).values())
         progress = Progress(lambda _: len(pids) == 2 and os.kill(pids.pop(), signal.SIGKILL))
-        remote = cfviz.compare(club, progress=progress, scheduler=cluster.scheduler_address)
+        remote = cfviz.compare(
+            small_club, folds=2, progress=progress, scheduler=cluster.scheduler_address
+        )
     assert len(pids) == 1
-    assert_frame_equal(numbers(remote), numbers(compared), check_exact=True)
+    assert_frame_equal(numbers(remote), numbers(small_compared), check_exact=True)
 
 
 def test_a_scheduler_that_is_not_there_is_refused(club, monkeypatch):

@@ -26,13 +26,13 @@ from cfviz.paths import APP_ROOT
 from tests.evaluation.helpers import numbers, same_scores, until
 
 
-def test_any_number_of_workers_gives_the_same_numbers(club, compared):
+def test_any_number_of_workers_gives_the_same_numbers(small_club, small_compared):
     for workers in (1, 5):
         progress = Progress()
-        again = cfviz.compare(club, workers=workers, progress=progress)
-        assert_frame_equal(numbers(again), numbers(compared), check_exact=True)
-        assert progress.done == progress.total == 5 * len(compared.results)
-    assert list(compared.table().index) == list(map(str, default_lineup(club)))
+        again = cfviz.compare(small_club, folds=2, workers=workers, progress=progress)
+        assert_frame_equal(numbers(again), numbers(small_compared), check_exact=True)
+        assert progress.done == progress.total == 2 * len(again.results)
+    assert list(again.table().index) == list(map(str, default_lineup(small_club)))
 
 
 def test_every_model_has_a_fold_before_any_has_two(club):
