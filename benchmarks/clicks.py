@@ -134,9 +134,9 @@ class Tour:
         for box, label in self.untried(within, '[data-testid="stNumberInput"]'):
             if (up := box.get_by_test_id("stNumberInputStepUp")).count() and up.is_enabled():
                 yield press(page, up, f"{where}: {label}")
-        for box, label in self.untried(within, '[data-testid="stSelectbox"]'):
+        for box, label in self.untried(within, '[data-testid="stSelectbox"]:has(input:enabled)'):
             box.get_by_role("combobox").click()
-            page.get_by_role("option").first.wait_for()
+            page.wait_for_timeout(700)  # a list may be empty, so there is no option to wait for
             others = page.locator('[role="option"]:not([aria-selected="true"])')
             if others.count():
                 yield press(page, others.first, f"{where}: {label}")
