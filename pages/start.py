@@ -22,7 +22,7 @@ first_example.show(view)
 own_data = data.current_id() != DEFAULT_EXAMPLE
 comparison = Link.to("compare", run=1) if own_data else Link("compare").on("film-club")
 with st.grid(4):
-    link_card("learn", LessonsView(), ":material/school: Learn it", "Short lessons, step by step.")
+    link_card("learn", LessonsView(), ":material/school: Learn it", "In short lessons.")
     link_card("load", Link("data"), ":material/upload: Load my data", "A CSV or a spreadsheet.")
     link_card(
         "compare",

@@ -9,7 +9,7 @@ from plotly.colors import hex_to_rgb
 from cfviz.charts import theme
 from cfviz.charts.heatmap import MOST_NAMED
 from cfviz.numbers import fixed
-from cfviz.similarity.similarity import Table
+from cfviz.similarity.similarity import SimilarityTable
 from cfviz.titles import shortened
 from cfviz.walkthrough.markup import join, tag
 
@@ -32,7 +32,7 @@ def names_columns(names: Sequence[str]) -> bool:
 
 
 def similarity_map(
-    table: Table, names: Sequence[str], signed: bool, height: int, about: str
+    table: SimilarityTable, names: Sequence[str], signed: bool, height: int, about: str
 ) -> Markup:
     """An undefined similarity is gray, unlike 0. In the inner drawing, a cell is 1 by 1."""
     count, beside = len(names), shortened(names, _LETTERS) if len(names) <= MOST_NAMED else []
@@ -105,7 +105,7 @@ def _group(
 
 
 def _values(
-    table: Table, shades: np.ndarray, colors: np.ndarray, xs: np.ndarray, ys: np.ndarray
+    table: SimilarityTable, shades: np.ndarray, colors: np.ndarray, xs: np.ndarray, ys: np.ndarray
 ) -> Iterator[Markup]:
     light = colors @ [0.299, 0.587, 0.114] > 135
     for (row, column), value in np.ndenumerate(table.similarity):

@@ -12,7 +12,7 @@ from cfviz.models.base import OnEpoch
 from cfviz.models.beliefs import Belief, Doubt, Prior, signs_of_taste
 from cfviz.models.coordinates import Rows
 from cfviz.models.factors import FactorModel, Units, UpdateRule, factors_setting, typical_count
-from cfviz.models.gibbs import Draw, Side
+from cfviz.models.gibbs import Draw, SampledSide
 from cfviz.models.settings import Settings, setting
 from cfviz.ratings import Axis, Ratings
 
@@ -89,13 +89,13 @@ class Bayes(FactorModel[BayesSettings]):
 
     def _side(
         self, rated: Ratings, axis: Axis, more: list[csr_matrix], random: np.random.Generator
-    ) -> Side:
+    ) -> SampledSide:
         groups, counts = rated.groups(axis), rated.counts(axis)
         ratings = Rows.of(groups, self.units.to_training(groups.values))
         signs = signs_of_taste(rated)[groups.rows] if axis == "user" else 1
         links = csr_matrix((signs * np.repeat(counts**-0.5, counts), groups.others, groups.starts))
         traits = [csr_matrix(np.ones((len(counts), 1))), links, *more]
-        return Side(ratings, traits, self.settings.factors, _EVENNESS[axis], random)
+        return SampledSide(ratings, traits, self.settings.factors, _EVENNESS[axis], random)
 
     def _take_rows(
         self, users: Draw, items: Draw, seen_users: np.ndarray, seen_items: np.ndarray, genres: Any

@@ -37,7 +37,7 @@ class Draw(NamedTuple):
         return Draw(*(old + share * (new - old) for old, new in zip(self, other, strict=True)))
 
 
-class Side:
+class SampledSide:
     """The users or the items: row ~ Normal(traits × effects, 1 / pulls).
 
     `traits` has a matrix for each kind of trait, and each kind's effects have their own prior.
@@ -66,7 +66,7 @@ class Side:
         self.effect_pulls = np.full((len(traits), factors + 1), 100, np.float32)
         self.care = np.ones(len(self.counts), np.float32)
 
-    def draw(self, other: Side, precision: float, epoch: int) -> float:
+    def draw(self, other: SampledSide, precision: float, epoch: int) -> float:
         """Draw all of this side afresh, and return a new draw of the ratings' precision."""
         overshoot = _OVERSHOOT if epoch > _SETTLING else 0.0
         fixed, offsets = other.rows.copy(), other.rows[:, 0].copy()

@@ -83,7 +83,7 @@ def guessed(room: Room, people: Sequence[Participant]) -> pd.DataFrame:
     return pd.DataFrame({room.shown_name(one): one.guesses for one in people if one.guesses})
 
 
-class Outcome(NamedTuple):
+class Revealed(NamedTuple):
     answers: pd.Series  # by person
     misses: pd.Series  # by model, closest first: the mean distance from guess to answer
 
@@ -94,8 +94,8 @@ class Outcome(NamedTuple):
         return list(shown.index[shown == shown.min()])
 
 
-def outcome(room: Room, people: Sequence[Participant]) -> Outcome:
+def outcome(room: Room, people: Sequence[Participant]) -> Revealed:
     judged = [one for one in people if one.guesses and one.answer is not None]
     answers = pd.Series({room.shown_name(one): one.answer for one in judged}, dtype=float)
     misses = (guessed(room, judged) - answers).abs().mean(axis=1)
-    return Outcome(answers, misses.sort_values(kind="stable"))
+    return Revealed(answers, misses.sort_values(kind="stable"))

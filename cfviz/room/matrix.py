@@ -45,14 +45,14 @@ def _matrix(ratings: Ratings) -> pd.DataFrame:
     return pd.DataFrame(values, ratings.user_labels, ratings.item_labels)
 
 
-class Pair(NamedTuple):
+class AlikePair(NamedTuple):
     one: str
     other: str
     similarity: float
     overlap: int
 
 
-def most_alike(ratings: Ratings, among: Sequence[int] | None = None) -> Pair | None:
+def most_alike(ratings: Ratings, among: Sequence[int] | None = None) -> AlikePair | None:
     """Of these users or of all, the one with the closest match.
 
     Pearson is weighted by the overlap, since in a large room some pair agrees on three items by
@@ -70,7 +70,7 @@ def most_alike(ratings: Ratings, among: Sequence[int] | None = None) -> Pair | N
     one, other = ones[best], nearest.indices[best, 0]
     plain = similarity.undiscounted().table([one], [other])
     names = ratings.user_labels
-    return Pair(names[one], names[other], plain.similarity.item(), plain.overlap.item())
+    return AlikePair(names[one], names[other], plain.similarity.item(), plain.overlap.item())
 
 
 class Split(NamedTuple):

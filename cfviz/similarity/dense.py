@@ -34,7 +34,7 @@ def suits(space: Space, k: int) -> bool:
     )
 
 
-class Grid:
+class DenseSpace:
     """A space's entries as whole matrices."""
 
     def __init__(self, space: Space) -> None:
@@ -69,7 +69,7 @@ class Grid:
         ones: np.ndarray,
         candidates: Lists,
         targets: np.ndarray,
-        rule: kernels.Rule,
+        rule: kernels.Eligibility,
         weighted: bool,
         spare: int,
     ) -> tuple[np.ndarray, np.ndarray]:

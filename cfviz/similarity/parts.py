@@ -8,7 +8,7 @@ import pandas as pd
 from cfviz.ratings import Ratings
 from cfviz.similarity import kernels
 from cfviz.similarity.measures import distance_of
-from cfviz.similarity.similarity import Similarity, Table
+from cfviz.similarity.similarity import Similarity, SimilarityTable
 
 _AMPLE_OVERLAP = 4  # enough for a similarity to mean something, and few enough to check by hand
 _TEXTBOOK_CELLS = 400
@@ -45,7 +45,7 @@ def clustered(similarity: np.ndarray) -> np.ndarray:
     return leaves_list(linkage(np.maximum(distances, 0), "average", optimal_ordering=True))
 
 
-def instructive_pair(table: Table) -> tuple[int, int]:
+def instructive_pair(table: SimilarityTable) -> tuple[int, int]:
     """The places in a square table of the most alike pair among those with much in common."""
     size = len(table.overlap)
     if size < 2:

@@ -42,7 +42,7 @@ class Search:
         ones: np.ndarray,
         candidates: kernels.Lists,
         targets: np.ndarray,
-        rule: kernels.Rule,
+        rule: kernels.Eligibility,
         weighted: bool,
         pause: Pause,
     ) -> np.ndarray:
@@ -91,8 +91,8 @@ class Search:
                 yield some, spare
 
     @cached_property
-    def _grid(self) -> dense.Grid:
-        return dense.Grid(self.space)
+    def _grid(self) -> dense.DenseSpace:
+        return dense.DenseSpace(self.space)
 
     @cached_property
     def _row_work(self) -> np.ndarray:

@@ -14,7 +14,7 @@ from cfviz.similarity.measures import MEASURES
 from cfviz.similarity.search import Neighbors, Pause, Search
 
 
-class Table(NamedTuple):
+class SimilarityTable(NamedTuple):
     similarity: np.ndarray  # NaN where undefined: too little overlap, or no variation in it
     overlap: np.ndarray
 
@@ -75,11 +75,11 @@ class Similarity:
         kernels.fill_row(self.space, np.int32(one), row, 0)
         return row
 
-    def table(self, ones: ArrayLike, others: ArrayLike) -> Table:
+    def table(self, ones: ArrayLike, others: ArrayLike) -> SimilarityTable:
         """The part of the similarity matrix at these indices."""
         ones, others = np.asarray(ones, np.int32), np.asarray(others, np.int32)
         shape = len(ones), len(others)
-        table = Table(np.empty(shape), np.empty(shape, np.int32))
+        table = SimilarityTable(np.empty(shape), np.empty(shape, np.int32))
         row, count = kernels.new_row(self.space), 0
         for place, one in enumerate(ones):
             count = kernels.fill_row(self.space, one, row, count)

@@ -15,7 +15,7 @@ _STYLE = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
 
 
 @dataclass(frozen=True)
-class Row:
+class RankedRow:
     name: str
     value: str = ""
     detail: str = ""
@@ -29,7 +29,7 @@ class Row:
 class Card:
     title: str
     subtitle: str
-    rows: Sequence[Row]
+    rows: Sequence[RankedRow]
     empty: str = ""  # shown in place of no rows
     color: str = theme.GRAY
 
@@ -51,7 +51,7 @@ def _card(card: Card) -> str:
     return f'<section style="--color: {card.color}"><header>{heading}</header>{rows}</section>'
 
 
-def _row(row: Row) -> str:
+def _row(row: RankedRow) -> str:
     name, shared = escape(row.name), bool(row.shaded or row.lists > 1)
     badge = f'<mark title="In {row.lists} lists">×{row.lists}&ensp;</mark>' if row.lists > 1 else ""
     inside = f'<span class="name" title="{name}">{name}</span>'

@@ -9,7 +9,7 @@ from cfviz.errors import CfvizError
 from cfviz.ratings import Axis, Ratings
 from cfviz.similarity import MEASURES, Similarity, parts
 from cfviz.similarity.pair import Pair
-from cfviz.similarity.similarity import Table
+from cfviz.similarity.similarity import SimilarityTable
 from cfviz.views.base import DataView
 from cfviz.views.parameters import Choice, Flag, Label, Many, Number, Text
 from cfviz.walkthrough.wording import spoken
@@ -27,7 +27,9 @@ def _similarity(ratings: Ratings, axis: Axis, measure: str) -> Similarity:
 
 
 @cache.shared
-def _table(ratings: Ratings, axis: Axis, measure: str, beta: float, part: tuple[int, ...]) -> Table:
+def _table(
+    ratings: Ratings, axis: Axis, measure: str, beta: float, part: tuple[int, ...]
+) -> SimilarityTable:
     return _similarity(ratings, axis, measure).discounted(beta).table(part, part)
 
 
@@ -107,7 +109,7 @@ class SimilarityView(DataView):
     def pair(self) -> Pair:
         return Pair.of(self.similarity(), self.a, self.b)
 
-    def table(self, measure: str | None = None, beta: float | None = None) -> Table:
+    def table(self, measure: str | None = None, beta: float | None = None) -> SimilarityTable:
         """The similarities among those who are shown."""
         beta = self.beta if beta is None else beta
         return _table(self.ratings, self.axis, measure or self.measure, beta, self.shown)

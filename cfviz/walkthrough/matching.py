@@ -66,7 +66,7 @@ class Match:
 
 
 @dataclass(frozen=True)
-class Search:
+class Matches:
     matches: list[Match]  # books first, and then by the fewest changes; none with a needless one
     fitting: int
     tried: int
@@ -78,7 +78,7 @@ class Search:
         return self.fitting >= _MEANINGLESS * self.tried
 
 
-def search(ratings: Ratings, case: Case, printed: Printed) -> Search:
+def search(ratings: Ratings, case: Case, printed: Printed) -> Matches:
     """Try every convention on the cell of a case, in the ratings that it was made from.
 
     >>> from cfviz import load_example
@@ -101,7 +101,7 @@ def search(ratings: Ratings, case: Case, printed: Printed) -> Search:
     others = [] if already else _fewest_changes(case, fitting)
     named = [convention(match.spec, case) for match in books]
     unnamed = (Match(spec, None) for spec in others if convention(spec, case) not in named)
-    return Search([*books, *unnamed], len(fitting), len(tried), nearly, already)
+    return Matches([*books, *unnamed], len(fitting), len(tried), nearly, already)
 
 
 def _books(ratings: Ratings, case: Case) -> Iterator[tuple[str, Spec]]:

@@ -14,7 +14,7 @@ from cfviz.similarity.measures import distance_of
 from cfviz.titles import shortened
 from cfviz.walkthrough import markup as m
 from cfviz.walkthrough.case import Case, NeighborCase
-from cfviz.walkthrough.matching import Match, Printed, Search
+from cfviz.walkthrough.matching import Match, Matches, Printed
 from cfviz.walkthrough.sentences import settings_in_force
 from cfviz.words import counted, listed
 
@@ -62,7 +62,7 @@ def _neighbors(case: NeighborCase) -> str:
     return listed(shortened(names, 24)) if len(names) <= 3 else counted(len(names), "neighbor")
 
 
-def _verdict(found: Search, printed: Printed) -> Markup:
+def _verdict(found: Matches, printed: Printed) -> Markup:
     number, share = m.term("answer", printed), f"{found.fitting:,} of the {found.tried:,}"
     if not found.matches and not found.already:
         template = "None of the {:,} conventions that were tried gives {}. {} cell."
@@ -86,7 +86,7 @@ def _verdict(found: Search, printed: Printed) -> Markup:
     return m.say("No listed book gives {}, but {} conventions that were tried do.", number, share)
 
 
-def of_cell(ratings: Ratings, case: Case, printed: Printed, found: Search) -> Markup:
+def of_cell(ratings: Ratings, case: Case, printed: Printed, found: Matches) -> Markup:
     """The verdict, and a line for each of the best matches. A click on one follows it."""
     rows = [_line(ratings, case, match) for match in found.matches[:_LISTED]]
     head = ["Convention", "gives", "first parts from the present one at"]

@@ -10,7 +10,7 @@ from cfviz.errors import CfvizError
 from cfviz.io.reading import limits
 from cfviz.io.reading.notes import listing, quote
 from cfviz.io.reading.options import Answer, Question, Reading
-from cfviz.io.reading.sources import Contents
+from cfviz.io.reading.sources import Unpacked
 from cfviz.io.reading.table import Table
 from cfviz.io.reading.titles import titled_from
 
@@ -19,7 +19,7 @@ _RATINGS = re.compile(r"(^|/)(ratings?(\.\w+)*|u\.data|[^/]*\.inter)$", re.IGNOR
 _TITLES = re.compile(r"(^|/)((movie|film|item|title|book|product)s?(\.\w+)*|[^/]*\.item)$", re.I)
 
 
-def read_sheet(contents: Contents, wanted: str | None, read: Callable[[Table], Reading]) -> Reading:
+def read_sheet(contents: Unpacked, wanted: str | None, read: Callable[[Table], Reading]) -> Reading:
     """Read the sheet that is wanted, or is named for ratings, or holds by far the most."""
     names = list(contents.sheets)
     if names == [""]:
@@ -74,7 +74,7 @@ def titles_sheet(names: list[str]) -> str | None:
     return next(filter(_TITLES.search, names), None)
 
 
-def _among_others(reading: Reading, contents: Contents, sheet: str) -> Reading:
+def _among_others(reading: Reading, contents: Unpacked, sheet: str) -> Reading:
     """Take titles from the sheet that is named for them, and say what was not read."""
     others = [name for name in contents.sheets if name != sheet]
     ratings, notes, options = reading.ratings, list(reading.notes), reading.options

@@ -56,14 +56,14 @@ _CLUTTER = (
 
 
 @dataclass(frozen=True)
-class Contents:
+class Unpacked:
     sheets: Sheets
     sizes: dict[str, int] = field(default_factory=dict)  # of the files in a zip, unpacked
 
 
-def open_source(source: Source, encoding: str | None = None) -> Contents:
+def open_source(source: Source, encoding: str | None = None) -> Unpacked:
     if isinstance(source, pd.DataFrame):
-        return Contents({"": partial(frames.frame_table, source)})
+        return Unpacked({"": partial(frames.frame_table, source)})
     if isinstance(source, bytes | bytearray | memoryview):
         limits.check(len(source), "bytes")
         return _open(bytes(source), encoding)
@@ -83,7 +83,7 @@ def _bounded(file: Any) -> bytes:
         return data.getvalue()
 
 
-def _open(data: bytes, encoding: str | None, depth: int = 0) -> Contents:
+def _open(data: bytes, encoding: str | None, depth: int = 0) -> Unpacked:
     if depth > 2:
         raise CfvizError("The file is an archive inside other archives. Unpack it first.")
     for opening, unpacked in _PACKED.items():
@@ -103,29 +103,29 @@ def _open(data: bytes, encoding: str | None, depth: int = 0) -> Contents:
     marked = encoding == "utf-8-sig"
     found = _in_format(text, TEXT_FORMATS)
     sheets: Sheets = found.sheets if found else {"": partial(delimited.split_text, text, marked)}
-    return Contents({name: partial(_encoded, load, encoding) for name, load in sheets.items()})
+    return Unpacked({name: partial(_encoded, load, encoding) for name, load in sheets.items()})
 
 
 def _encoded(load: Callable[[], Table], encoding: str | None) -> Table:
     return replace(load(), encoding=encoding)
 
 
-def _in_format(data: bytes, formats: list[Format]) -> Contents | None:
+def _in_format(data: bytes, formats: list[Format]) -> Unpacked | None:
     for opening, what, sheets in formats:
         if re.match(opening, data[:1000]):
             with _refusing(what):
-                return Contents({n: _refusing(what)(load) for n, load in sheets(data).items()})
+                return Unpacked({n: _refusing(what)(load) for n, load in sheets(data).items()})
     return None
 
 
-def _open_zip(data: bytes, encoding: str | None, depth: int) -> Contents:
+def _open_zip(data: bytes, encoding: str | None, depth: int) -> Unpacked:
     archive = zipfile.ZipFile(io.BytesIO(data))
     if {"[Content_Types].xml", "xl/workbook.xml", "content.xml"} & set(archive.namelist()):
         sheets = workbooks.zipped_sheets(data, archive)
-        return Contents({name: _refusing("workbook")(load) for name, load in sheets.items()})
+        return Unpacked({name: _refusing("workbook")(load) for name, load in sheets.items()})
     members = [one for one in archive.infolist() if not re.search(_CLUTTER, one.filename)]
 
-    def unpack(member: zipfile.ZipInfo) -> Contents:
+    def unpack(member: zipfile.ZipInfo) -> Unpacked:
         limits.check(member.file_size, "bytes")
         with _refusing("zip"):
             return _open(_bounded(archive.open(member)), encoding, depth + 1)
@@ -143,7 +143,7 @@ def _open_zip(data: bytes, encoding: str | None, depth: int) -> Contents:
     short = {PurePosixPath(member.filename).name: member for member in members}
     named = short if len(short) == len(members) else {member.filename: member for member in members}
     sheets = {name: partial(first_table, member) for name, member in named.items()}
-    return Contents(sheets, {name: member.file_size for name, member in named.items()})
+    return Unpacked(sheets, {name: member.file_size for name, member in named.items()})
 
 
 @contextmanager

@@ -55,7 +55,8 @@ def _start(view: CompareView) -> None:
     if before and before.request.key != request.key:
         before.job.cancel()
     if (own := saving.own_answer(request)) and request.build_on(own.comparison):
-        st.toast("Nothing has changed, so these are the saved results.")
+        if not link.just_arrived():  # a press of Run that seems to do nothing needs a word
+            st.toast("Nothing has changed, so these are the saved results.")
         return
     if replaced := saving.find(st.session_state.pop("compare replaced", "")):
         request.build_on(replaced.comparison)

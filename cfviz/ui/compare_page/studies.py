@@ -63,7 +63,9 @@ def where(comparison: Comparison, ratings: Ratings | None) -> None:
             words.markdown(md(sentence := about_groups(comparison, part)))
             with picture:
                 layout.chart(charts.by_group(comparison, part), f"by-{part.metric}", sentence)
-        st.caption("These groups are not tested for noise, and a small one varies more.")
+        layout.extra("groups").caption(
+            "These groups are not tested for noise, and a small one varies more."
+        )
     else:
         st.info("No model here has a score of this kind.")
 

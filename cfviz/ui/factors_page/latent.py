@@ -11,7 +11,7 @@ from cfviz.models.serving import well_known
 from cfviz.numbers import fixed
 from cfviz.ui import controls, layout, link, pickers, ranked
 from cfviz.ui.factors_page.choosing import chart_height, fitted
-from cfviz.ui.ranked import Card, Row
+from cfviz.ui.ranked import Card, RankedRow
 from cfviz.ui.text import md
 from cfviz.views.factors import FactorsView
 
@@ -29,7 +29,7 @@ def show_map(view: FactorsView) -> None:
             link.change(FactorsView.item.to(int(chosen)))
 
         rows = [
-            Row(ratings.names("item")[one], f"{cosine:.2f}", action=str(one))
+            RankedRow(ratings.names("item")[one], f"{cosine:.2f}", action=str(one))
             for one, cosine in zip(nearest, cosines, strict=True)
         ]
         card = Card("Nearest", "by the cosine of the factors", rows, "No item points the same way.")
@@ -94,7 +94,7 @@ def _end_card(model: FactorModel, factor: int, ends: latent.Ends, side: str, top
     items = getattr(ends, side)
     values, names = model.item_factors[items, factor], model.train.names("item")[items]
     rows = [
-        Row(name, fixed(value, 2), share=abs(value) / ends.largest)
+        RankedRow(name, fixed(value, 2), share=abs(value) / ends.largest)
         for name, value in zip(names, values, strict=True)
     ]
     title = f"Topic {factor + 1}" if topic else f"Factor {factor + 1}, {side}"

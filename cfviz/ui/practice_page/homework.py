@@ -23,7 +23,9 @@ def show(view: PracticeView) -> None:
     choices, first = st.columns([2, 3], gap="large")
     with choices:
         titles = {key: kind.title for key, kind in KINDS.items()}
-        controls.choices("Questions", PracticeView.kinds, titles, st.pills, selection_mode="multi")
+        controls.choices(
+            "Questions", PracticeView.kinds, titles, st.pills, selection_mode="multi", wrap=True
+        )
         if any(KINDS[kind].follows_book for kind in view.kinds):
             controls.choice("As in", PracticeView.book, SOURCES)
         with st.container(horizontal=True):

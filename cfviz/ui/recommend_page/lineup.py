@@ -11,7 +11,7 @@ from cfviz.models.seen import SEEN
 from cfviz.numbers import Figures
 from cfviz.recommending.lists import Listing
 from cfviz.ui import controls, forms, link, progress
-from cfviz.ui.ranked import Card, Row
+from cfviz.ui.ranked import Card, RankedRow
 from cfviz.ui.text import md
 from cfviz.views.recommend import SHOWN, Lineup, RecommendView
 
@@ -36,7 +36,9 @@ def fit_all(view: RecommendView) -> tuple[dict[str, Model], dict[str, str]]:
 
 
 def cards(
-    view: RecommendView, refusals: Mapping[str, str], fill: Callable[[str], tuple[str, list[Row]]]
+    view: RecommendView,
+    refusals: Mapping[str, str],
+    fill: Callable[[str], tuple[str, list[RankedRow]]],
 ) -> list[Card]:
     """A card for each model. `fill` gives the subtitle and the rows of one that did fit."""
 

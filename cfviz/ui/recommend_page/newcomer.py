@@ -7,7 +7,7 @@ from cfviz.models.serving import free_name
 from cfviz.numbers import Figures
 from cfviz.recommending.lists import Listing, beyond_popular
 from cfviz.ui import data, layout, link, outbox, ranked
-from cfviz.ui.ranked import Row
+from cfviz.ui.ranked import RankedRow
 from cfviz.ui.recommend_page import lineup, rating_card, why
 from cfviz.ui.text import md
 from cfviz.views.recommend import POPULAR, RecommendView
@@ -29,10 +29,10 @@ def show(view: RecommendView) -> None:
         with st.spinner("Folding you in"):
             listings = view.listings(models, top)
 
-        def fill(key: str) -> tuple[str, list[Row]]:
+        def fill(key: str) -> tuple[str, list[RankedRow]]:
             one, usual = listings[key], listings[POPULAR].items
             rows = [
-                Row(
+                RankedRow(
                     ratings.names("item")[item],
                     *_prediction(view, one, place),
                     shaded=item not in usual,

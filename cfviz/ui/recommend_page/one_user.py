@@ -10,7 +10,7 @@ from cfviz.ratings import Ratings
 from cfviz.recommending.lists import Listing, favorites, times_listed
 from cfviz.recommending.wording import written_score
 from cfviz.ui import controls, forms, hand_over, layout, pickers, ranked
-from cfviz.ui.ranked import Card, Row
+from cfviz.ui.ranked import Card, RankedRow
 from cfviz.ui.recommend_page import lineup, why
 from cfviz.ui.text import md, mention
 from cfviz.views.recommend import RecommendView
@@ -34,7 +34,7 @@ def show(view: RecommendView) -> None:
         listings = view.listings(models, view.n)
     shared = times_listed(one.items for one in listings.values())
 
-    def fill(key: str) -> tuple[str, list[Row]]:
+    def fill(key: str) -> tuple[str, list[RankedRow]]:
         one = listings[key]
         kind = "with its 80% interval" if one.intervals else one.kind
         return kind, [_row(view, key, one, place, shared) for place in range(len(one.items))]
@@ -52,7 +52,9 @@ def _hand_over(view: RecommendView) -> None:
         hand_over.show(specs[key], view.ratings, view.seed, view.seen, "hand-over", view.n)
 
 
-def _row(view: RecommendView, key: str, one: Listing, place: int, shared: Mapping[int, int]) -> Row:
+def _row(
+    view: RecommendView, key: str, one: Listing, place: int, shared: Mapping[int, int]
+) -> RankedRow:
     item, score = int(one.items[place]), written_score(one.scores[place], one.kind, one.scores)
     row = _item_row(view.ratings, item, f"★ {score}" if one.kind == "predicted rating" else score)
     details = [lineup.interval(view, one, place) or row.detail]
@@ -63,10 +65,10 @@ def _row(view: RecommendView, key: str, one: Listing, place: int, shared: Mappin
     return replace(row, detail=" · ".join(details), lists=shared[item], action=f"{key}:{item}")
 
 
-def _item_row(ratings: Ratings, item: int, value: str) -> Row:
+def _item_row(ratings: Ratings, item: int, value: str) -> RankedRow:
     counts = ratings.counts("item")
     popularity = counted(counts[item], "user" if ratings.implicit else "rating")
-    return Row(ratings.names("item")[item], value, popularity, counts[item] / counts.max())
+    return RankedRow(ratings.names("item")[item], value, popularity, counts[item] / counts.max())
 
 
 def _history(view: RecommendView) -> Card:

@@ -6,7 +6,7 @@ from cfviz.models.serving import well_known
 from cfviz.numbers import fixed, places_for
 from cfviz.recommending.lists import times_listed
 from cfviz.ui import controls, layout, link, pickers, ranked, waiting
-from cfviz.ui.ranked import Row
+from cfviz.ui.ranked import RankedRow
 from cfviz.ui.recommend_page import lineup
 from cfviz.ui.text import md, mention
 from cfviz.views.recommend import RecommendView, relating
@@ -25,10 +25,10 @@ def show(view: RecommendView) -> None:
         found = {key: model.similar_items(item, n, among) for key, model in models.items()}
     shared = times_listed(items for items, _ in found.values())
 
-    def fill(key: str) -> tuple[str, list[Row]]:
+    def fill(key: str) -> tuple[str, list[RankedRow]]:
         names, places = ratings.names("item"), places_for(found[key][1])
         return models[key].likeness, [
-            Row(names[one], fixed(value, places), lists=shared[one], action=str(one))
+            RankedRow(names[one], fixed(value, places), lists=shared[one], action=str(one))
             for one, value in zip(*found[key], strict=True)
         ]
 

@@ -24,7 +24,7 @@ def show(room: Room, people: Sequence[Participant]) -> None:
     layout.chart(figure, "room-matrix", "The room's ratings: a row an item, a column a person")
 
 
-def _alike(pair: matrix.Pair | None) -> str:
+def _alike(pair: matrix.AlikePair | None) -> str:
     if pair is None:
         return f"Most alike: no two people agree on {matrix.LEAST_OVERLAP} items yet."
     return (
