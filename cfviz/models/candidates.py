@@ -44,9 +44,7 @@ class KNNExplanation(Explanation):
         return self.candidates[self.candidates["status"] == USED]
 
 
-def screened(
-    row: kernels.Row, one: int, rule: kernels.Eligibility, off: Sequence[int]
-) -> np.ndarray:
+def screened(row: kernels.Row, one: int, rule: kernels.Rule, off: Sequence[int]) -> np.ndarray:
     """A copy of one's similarities, with NaN for those who cannot be its neighbors."""
     usable = row.similarity.copy()
     usable[list(off)] = np.nan
@@ -58,7 +56,7 @@ def list_candidates(
     ratings: Ratings,
     similarity: Similarity,
     predictor: Predictor,
-    rule: kernels.Eligibility,
+    rule: kernels.Rule,
     one: int,
     target: int,
     off: Sequence[int],

@@ -67,9 +67,9 @@ class KNNSettings(Settings):
     count_dislikes: bool = dislikes_setting()
 
     @property
-    def rule(self) -> kernels.Eligibility:
+    def rule(self) -> kernels.Rule:
         floor = -np.inf if self.negatives else 0.0
-        return kernels.Eligibility(self.k, floor, self.neighborhood == "overall", self.own_neighbor)
+        return kernels.Rule(self.k, floor, self.neighborhood == "overall", self.own_neighbor)
 
 
 class KNN(ByHand[KNNSettings]):

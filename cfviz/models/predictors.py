@@ -45,7 +45,7 @@ class Predictor:
             return self.biases.estimate(users, items)
         return self.means[self.orient(users, items)[0]] if self.centered else np.zeros(len(users))
 
-    def average(self, usable: np.ndarray, target: int, rule: kernels.Eligibility) -> float:
+    def average(self, usable: np.ndarray, target: int, rule: kernels.Rule) -> float:
         """Over the target's k best candidates in a screened row of similarities; NaN with none."""
         average, targets = np.empty(1), np.array([target], np.int32)
         kernels.average_neighbors(

@@ -69,7 +69,7 @@ class DenseSpace:
         ones: np.ndarray,
         candidates: Lists,
         targets: np.ndarray,
-        rule: kernels.Eligibility,
+        rule: kernels.Rule,
         weighted: bool,
         spare: int,
     ) -> tuple[np.ndarray, np.ndarray]:

@@ -50,7 +50,7 @@ class Row(NamedTuple):
     met: np.ndarray  # those with any overlap, in the first `count` places
 
 
-class Eligibility(NamedTuple):
+class Rule(NamedTuple):
     """Who can be a neighbor."""
 
     k: int
@@ -207,7 +207,7 @@ def nearest(space: Space, ones: np.ndarray, k: int, floor: float) -> tuple[np.nd
 
 
 @kernel
-def screen(similarity: np.ndarray, one: int, rule: Eligibility) -> None:
+def screen(similarity: np.ndarray, one: int, rule: Rule) -> None:
     """Put NaN in one's row for those who cannot be its neighbors, whatever the target."""
     if not rule.own:
         similarity[one] = np.nan
@@ -284,7 +284,7 @@ def average_for_pairs(
     ones: np.ndarray,
     candidates: Lists,
     targets: np.ndarray,
-    rule: Eligibility,
+    rule: Rule,
     weighted: bool,
 ) -> np.ndarray:
     """`average_neighbors` for pairs sorted by `ones`, computing each one's row once."""

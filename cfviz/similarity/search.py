@@ -42,7 +42,7 @@ class Search:
         ones: np.ndarray,
         candidates: kernels.Lists,
         targets: np.ndarray,
-        rule: kernels.Eligibility,
+        rule: kernels.Rule,
         weighted: bool,
         pause: Pause,
     ) -> np.ndarray:

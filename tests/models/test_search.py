@@ -50,7 +50,7 @@ def small_pieces(monkeypatch):
 )
 def test_the_dense_search_finds_what_the_sparse_one_does(data, k, floor, beta, min_overlap):
     train, test = held_out(DATA[data]())
-    everyone, rule = np.arange(train.n_users, dtype=np.int32), kernels.Eligibility(k, floor)
+    everyone, rule = np.arange(train.n_users, dtype=np.int32), kernels.Rule(k, floor)
     order = np.argsort(test.users, kind="stable")
     candidates = Predictor(train, "user", "mean-centered").candidates
     for measure in COSINES:
@@ -72,7 +72,7 @@ def test_the_dense_search_finds_what_the_sparse_one_does(data, k, floor, beta, m
 def test_the_dense_search_settles_nearly_everything_itself():
     train, test = held_out(DATA["stars"]())
     grid = dense.DenseSpace(Similarity(train, "user", "pearson", 20).space)
-    candidates, rule = Predictor(train, "user", "weighted").candidates, kernels.Eligibility(4, 0.0)
+    candidates, rule = Predictor(train, "user", "weighted").candidates, kernels.Rule(4, 0.0)
     assert grid.nearest(np.arange(400, dtype=np.int32), 4, 0.0, 2)[-1].mean() > 0.9
     assert grid.averages(test.users, candidates, test.items, rule, True, 16)[-1].mean() > 0.9
 
