@@ -87,8 +87,7 @@ class BPR(FactorModel[BPRSettings]):
     def _fit(self, on_epoch: OnEpoch) -> None:
         settings, likes = self.settings, self.likes(self.train)
         self._start_biases()
-        self.like_counts = likes.counts("item")
-        self.popularity_bias = settings.popularity * np.log1p(self.like_counts)
+        counts = likes.counts("item")
         random = np.random.default_rng(self.seed)
         q, p = self._start(likes, "item", random), self._start(likes, "user", random)
         p[:, -1] = 1  # so that an item's last factor is its bias
@@ -98,11 +97,16 @@ class BPR(FactorModel[BPRSettings]):
         )
         for epoch in range(1, settings.epochs + 1):
             next(training)
-            if not all(-_RUNAWAY < side.min() <= side.max() < _RUNAWAY for side in (p, q)):
-                raise diverged(self, "learning_rate", "Try a smaller one.")
-            self.user_factors, self.item_factors = p[:, :-1].astype(float), q[:, :-1].astype(float)
-            self.item_bias = q[:, -1] + self.popularity_bias
+            self._take_factors(counts, p, q)
             on_epoch(epoch, self)
+
+    def _take_factors(self, like_counts: np.ndarray, p: np.ndarray, q: np.ndarray) -> None:
+        if not all(-_RUNAWAY < side.min() <= side.max() < _RUNAWAY for side in (p, q)):
+            raise diverged(self, "learning_rate", "Try a smaller one.")
+        self.like_counts = like_counts
+        self.popularity_bias = self.settings.popularity * np.log1p(like_counts)
+        self.user_factors, self.item_factors = p[:, :-1].astype(float), q[:, :-1].astype(float)
+        self.item_bias = q[:, -1] + self.popularity_bias
 
     def _start(self, likes: Ratings, axis: Axis, random: np.random.Generator) -> np.ndarray:
         factors = self.settings.factors

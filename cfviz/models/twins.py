@@ -37,7 +37,8 @@ class Twin(NamedTuple):
 
 def twin(fitted: Spec, scale: Scale, implicit: bool, seed: int) -> Twin | None:
     """Plain code for a spec whose settings have been worked out, if there is any."""
-    name, settings = fitted.model.name.removeprefix("surprise-"), dict(vars(fitted.settings))
+    name = fitted.model.name.removeprefix("surprise-").removeprefix("implicit-")
+    settings = dict(vars(fitted.settings))
     if name in ("als", "bpr"):
         settings["iterations"] = settings.pop("epochs")
         return Twin("implicit", _call(f"{name}_ndcg", "fold", **settings, random_state=seed))

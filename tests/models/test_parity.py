@@ -131,6 +131,14 @@ def test_bpr_is_implicits_plus_popularity(ratings):
     np.testing.assert_allclose(ours, expected, atol=1e-5)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="implicit's draws depend on the C++ library")
+@pytest.mark.parametrize("spec", ["als:factors=4,regularization=2", "bpr:epochs=9"])
+def test_the_librarys_own_models_give_the_same_scores(spec):
+    ours, theirs = (fit(one, WHOLE, seed=7) for one in (spec, f"implicit-{spec}"))
+    everyone = np.arange(WHOLE.n_users)
+    np.testing.assert_allclose(ours.score_block(everyone), theirs.score_block(everyone), atol=1e-4)
+
+
 @pytest.mark.parametrize("shape", [(12, 25), (25, 12)])
 def test_ease_is_one_ridge_regression_for_each_item(shape):
     ratings = sample(*shape, density=0.6)
