@@ -39,7 +39,7 @@ def main() -> None:
     frames, seconds = [], []
     with tempfile.TemporaryDirectory() as folder, serving(folder) as server, sync_playwright() as p:
         browser = p.chromium.launch(executable_path=CHROMIUM, args=QUIET)
-        page = browser.new_page(viewport={"width": 1280, "height": 720}, device_scale_factor=0.75)
+        page = browser.new_page(viewport={"width": 1280, "height": 720})
         for shown in scenes(page, server.url):
             page.wait_for_timeout(3000)  # for the charts
             frames.append(Image.open(io.BytesIO(page.screenshot())).quantize(128))

@@ -204,3 +204,33 @@ def test_the_downloaded_code_enters_the_same_files(tmp_path, monkeypatch):
     assert main([*shlex.split((tmp_path / "command.txt").read_text())[1:], "--csv=again.csv"]) == 0
     again, first = (pd.read_csv(name).set_index("model") for name in ("again.csv", "results.csv"))
     assert_frame_equal(again[["rmse", "ndcg"]], first[["rmse", "ndcg"]], check_like=True)
+
+
+@pytest.mark.parametrize(("heading", "jam", "pot"), [("probability", 0.2, 0.9), ("nr", 2, 1)])
+def test_lists_follow_their_order_under_other_headings(heading, jam, pot):
+    content = f"user,item,{heading}\nAnn,jam,{jam}\nAnn,pot,{pot}".encode()
+    assert read_lists(content, TRAIN)["item"].tolist() == ["pot", "jam"]
+
+
+def test_items_that_count_up_under_their_own_heading_are_no_ranks():
+    data = Ratings.from_rows(["a", "a"], ["01", "02"], [4, 5])
+    content = b"user,rank,item,note\na,1,01,x\na,2,02,x"
+    assert read_lists(content, data)["item"].tolist() == ["01", "02"]
+
+
+def test_the_true_ratings_are_not_taken_for_the_predictions():
+    content = b"user,item,rating,y_hat\nAnn,pot,5,3.5"
+    assert read_predictions(content, TRAIN)["prediction"].tolist() == [3.5]
+    with pytest.raises(CfvizError, match='"rating", "mine"'):
+        read_predictions(content.replace(b"y_hat", b"mine"), TRAIN)
+
+
+def test_files_that_would_be_scored_wrongly_are_refused():
+    with pytest.raises(CfvizError, match='Does "lift" order the lists'):
+        read_lists(b"user,item,lift\nAnn,jam,0.2\nAnn,pot,0.9", TRAIN)
+    with pytest.raises(CfvizError, match="no ratings to test against"):
+        read_test(b"user,item\nAnn,pot\nBo,cup", TRAIN)
+    log = load_example("shop")
+    early = log.log.times < np.median(log.log.times)
+    with pytest.raises(CfvizError, match="swapped"):
+        read_test(log.at_events(early), log.at_events(~early))

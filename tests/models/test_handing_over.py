@@ -185,3 +185,10 @@ def test_the_commands_hand_over_what_python_does(als, tmp_path, capsys):
     ]:
         status, _, error = run(capsys, *arguments)
         assert (status, said in error) == (1, True), error
+
+
+@pytest.mark.parametrize("none", ["0", "no", "FALSE"])
+def test_what_a_stock_file_says_is_sold_out_is_not_allowed(none):
+    content = f"item,in_stock\nItem1,3\nItem2,{none}\nItem4,1".encode()
+    allowed = read_allowed(content, cfviz.load_example("five-friends"))
+    assert set(allowed.labels) == {"Item1", "Item4"} and "none in stock: 1" in allowed.note

@@ -7,6 +7,7 @@ import pytest
 from cfviz.errors import CfvizError
 from cfviz.io.reading import Question, ReadOptions, read, read_ratings
 from cfviz.scale import Scale
+from tests.reading import invented
 
 
 def column(values, heading="rating", sep=";"):
@@ -209,3 +210,40 @@ def test_day_or_month_first_is_asked_only_if_it_changes_the_order():
 def test_bad_options(options, cause):
     with pytest.raises(CfvizError, match=cause):
         read_ratings(column([1, 2]), **options)
+
+
+@pytest.mark.parametrize("heading", ["store", "order_dow"])
+def test_where_or_when_something_was_bought_is_no_rating(heading):
+    assert read_ratings(invented.text([["customer", "product", heading], *invented.ROWS])).implicit
+
+
+def test_not_recommended_is_no_like():
+    rows = [(user, item, stars > 3, 1.5 * stars) for user, item, stars in invented.ROWS]
+    ratings = read_ratings(invented.text([["user_id", "app_id", "is_recommended", "hours"], *rows]))
+    assert ratings.to_frame()[["user", "item"]].values.tolist() == [[*r[:2]] for r in rows if r[2]]
+
+
+def test_returns_among_deliveries_are_asked_about():
+    rows = [(u, i, "returned" if stars == 1 else "delivered") for u, i, stars in invented.ROWS]
+    asked = invented.question(invented.text([["customer", "product", "status"], *rows]))
+    assert asked.counts.keys() == {"returned", "delivered"}
+
+
+def test_places_in_a_contest_and_ranks_with_a_few_ties_are_asked_about():
+    places = invented.text([["judge", "wine", "place"], *invented.ROWS])
+    assert "Which is best?" in invented.question(places).question
+    rows = [
+        [user, *((n + shift) % 6 + 1 for n in range(6))]
+        for shift, user in enumerate(invented.USERS)
+    ]
+    for row in rows[:4]:
+        row[1] = row[2]
+    assert (
+        "Which is best?"
+        in invented.question(invented.text([["Name", *invented.ITEMS], *rows])).question
+    )
+
+
+def test_a_narrow_matrix_market_array_is_a_matrix():
+    ratings = read_ratings(b"%%MatrixMarket matrix array real general\n3 2\n1\n2\n3\n4\n5\n4\n")
+    assert ratings.window(range(3), range(2)).tolist() == [[1, 4], [2, 5], [3, 4]]

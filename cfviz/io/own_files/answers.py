@@ -17,7 +17,7 @@ from cfviz.io.own_files.columns import (
     table_of,
 )
 from cfviz.io.reading.cells import as_labels
-from cfviz.io.reading.headings import best_named
+from cfviz.io.reading.headings import best_named, is_id
 from cfviz.io.reading.notes import listing, quote
 from cfviz.io.reading.sources import Source
 from cfviz.io.reading.table import Column, Table
@@ -46,12 +46,26 @@ def read_lists(source: Source, data: Ratings) -> pd.DataFrame:
             lists = lists.assign(item=[items_in(cell, data) for cell in cells]).explode("item")
     else:
         lists = pd.DataFrame({"user": users, "item": labels_in(found.item)})
-        for column in (ranks or scores or found.unheaded)[:1]:
+        for column in (ranks or scores or found.unheaded or _unknown_order(found))[:1]:
             numbers = numbers_in(column)
             lowest_first = bool(ranks) or (not scores and counts_up(column, found.user))
             lists = lists.iloc[np.argsort(numbers if lowest_first else -numbers, kind="stable")]
     lists = lists[lists["item"].fillna("") != ""]
     return by_id(lists, data).drop_duplicates(ignore_index=True)
+
+
+def _unknown_order(found: Columns) -> list[Column]:
+    """Ranks under another name. Other numbers that would reorder the lists are in doubt."""
+    if ranks := [one for one in found.numbers if counts_up(one, found.user)]:
+        return ranks
+    for column in (one for one in found.numbers if one.numeric and not is_id(one.heading)):
+        steps = pd.Series(numbers_in(column)).groupby(found.user.codes).diff()
+        if (steps > 0).any():
+            raise CfvizError(
+                f'Does {quote(column.name)} order the lists? If so, head it "score" (highest '
+                'first) or "rank" (lowest first). If not, remove it.'
+            )
+    return []
 
 
 def read_predictions(source: Source, data: Ratings) -> pd.DataFrame:
@@ -64,7 +78,8 @@ def read_predictions(source: Source, data: Ratings) -> pd.DataFrame:
         found = _filled_matrix(table.rows(slice(1, None)), heads)
     else:
         columns = Columns.of(source, data)
-        guesses = columns.headed(SCORE) or best_named(columns.numbers, "rating") or columns.numbers
+        # Beside other numbers, "rating" may well be the true one.
+        guesses = columns.headed(SCORE) or [c for c in columns.numbers if not is_id(c.heading)]
         if len(guesses) != 1:
             have = f"It could be {listing([one.name for one in guesses])}." if guesses else ""
             raise CfvizError(f'It needs one column of numbers, headed "prediction". {have}'.strip())

@@ -18,8 +18,9 @@ from cfviz.io.reading.sources import Source, open_source
 from cfviz.io.reading.table import Column, Table
 from cfviz.ratings import Axis, Ratings
 
-_RANK = {"rank", "position", "pos", "order", "place", "slot"}
+_RANK = {"rank", "position", "pos", "order", "place", "slot", "rnk"}
 SCORE = {"prediction", "predicted", "pred", "est", "estimate", "estimated", "guess", "score"}
+SCORE |= {"hat", "yhat", "probability", "prob", "proba", "relevance", "confidence"}
 _SEARCHED = 12  # columns
 
 
@@ -60,14 +61,14 @@ class Columns(NamedTuple):
         ids = [one for one in table.columns[:_SEARCHED] if one not in figures]
         user = _column_of("user", ids, data)
         rest = [one for one in ids if one != user]
-        rest = [one for one in rest if not counts_up(one, user)] or rest
+        named_items = best_named(rest, "item")
+        rest = [one for one in rest if one in named_items or not counts_up(one, user)] or rest
         return cls(table, user, _column_of("item", rest, data))
 
     @property
     def numbers(self) -> list[Column]:
-        return [
-            c for c in self.table.columns if c not in (self.user, self.item) and c.count(NUMBER)
-        ]
+        others = (one for one in self.table.columns if one not in (self.user, self.item))
+        return [one for one in others if one.count(NUMBER) and not is_named(one.heading, "time")]
 
     @property
     def unheaded(self) -> list[Column]:

@@ -3,6 +3,8 @@
 from contextlib import suppress
 from dataclasses import replace
 
+import numpy as np
+
 from cfviz.errors import CfvizError
 from cfviz.events import Events
 from cfviz.io.own_files.columns import (
@@ -12,6 +14,7 @@ from cfviz.io.own_files.columns import (
 )
 from cfviz.io.reading import Question, Reading, ReadOptions, read
 from cfviz.io.reading.notes import quote
+from cfviz.io.reading.options import NONE
 from cfviz.io.reading.sources import Source
 from cfviz.ratings import Ratings
 
@@ -29,6 +32,8 @@ def read_test(source: Source | Ratings, data: Ratings, like: Reading | None = No
         test = reading.ratings
         if test.kind != data.kind:
             raise CfvizError(f"It is {test.kind} data, and the training data is {data.kind}.")
+        if not data.implicit and reading.options.rating == NONE:
+            raise CfvizError("It has users and items, but no ratings to test against.")
         if test.events is not None and test.events.type_names and data.log.type_names:
             test = test.with_events(_weighted_like(test.events, data.log))
         _check_overlap(test, data)
@@ -56,8 +61,13 @@ def _read_unasked(source: Source, data: Ratings) -> Reading:
     options = options.filled(layout="long", header=bool(found.table.header), **columns)
     try:
         return read(source, options)
-    except Question as asked:  # if it is about weights, the data's own replace these
-        return read(source, options.filled(weights=dict.fromkeys(asked.counts, 1.0) or None))
+    except Question as asked:
+        if not asked.counts:  # of the types of events
+            raise
+        usual = dict(zip(data.log.type_names, data.log.weights, strict=True))
+        weights = {name: usual.get(name, float(not usual)) for name in asked.counts}
+        target = data.log.target if data.log.target in weights else None
+        return read(source, options.filled(weights=weights, target=target))
 
 
 def _weighted_like(events: Events, data: Events) -> Events:
@@ -67,10 +77,16 @@ def _weighted_like(events: Events, data: Events) -> Events:
     return events.weighted({name: usual.get(name, 0) for name in events.type_names}, data.target)
 
 
+def _is_earlier(times: np.ndarray, others: np.ndarray) -> bool:
+    return bool(np.fmax.reduce(times) < np.fmin.reduce(others))
+
+
 def _check_overlap(test: Ratings, data: Ratings) -> None:
     for axis in ("user", "item"):
         if not test.labels(axis).isin(data.labels(axis)).any():
             raise CfvizError(none_known(axis, test.labels(axis), data))
+    if test.times is not None and data.times is not None and _is_earlier(test.times, data.times):
+        raise CfvizError("All of it is earlier than the training data. Were the files swapped?")
     if len(test.to_frame().merge(data.to_frame())) > len(test) / 2 and (
         not data.implicit or test.times is not None or len(test) == len(data)
     ):

@@ -20,8 +20,8 @@ _USUAL_WEIGHTS = {
     r"remov|delet|cancel|return|refund|abandon|dislik|thumbs? down|un(lik|fav|foll|sub)|skip|hid"
     r"|impression|search|log ?(in|out)": 0.0,
     r"cart|basket|bag\b|checkout|warenkorb|panier|加购": 3.0,
-    r"purchas|buy|bought|order|transaction|paid|pay\b|sale\b|conversion|booking|kauf|achat|compra"
-    r"|покупка|购买": 5.0,
+    r"purchas|buy|bought|order|transaction|paid|pay\b|sale\b|conversion|booking|deliver|shipped"
+    r"|kauf|achat|compra|покупка|购买": 5.0,
     r"fav|wish|like|save|collect|bookmark|shar|comment|follow|download|收藏": 2.0,
     r"(page ?|detail ?|product ?)?view|click|pv\b|visit|brows|open|play|watch|listen|read\b"
     r"|просмотр|浏览|点击": 1.0,

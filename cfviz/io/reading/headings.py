@@ -21,6 +21,7 @@ _WORDS = {
         produkt artikel prodotto produto filme livre libro buch фильм товар 电影 商品 物品 映画 영화
         i title titel titre titulo titolo""",
     "rating": """rating rate rated score star overall grade vote mark preference pref like liked r
+        recommended
         bewertung note nota puntuacion calificacion valoracion evaluation avaliacao voto valutazione
         beoordeling ocena betyg sterne оценка рейтинг 评分 評価 평점""",
     "count": """count cnt play playcount listen click view purchase quantity qty frequency freq
@@ -33,8 +34,9 @@ _WORDS = {
     "trait": """age gender sex male female occupation zip zipcode postcode year yob country phone
         comment remark price cost amount runtime duration budget rank position progress alter
         geschlecht edad sexo sexe section cohort semester grade status finished group team device
-        channel platform source browser""",
-    "rank": "rank ranking ranked rang platz position",
+        channel platform source browser store shop branch region aisle department dow weekday
+        month""",
+    "rank": "rank ranking ranked rang platz position place",
 }
 _RANKS = {role: {w: n for n, w in enumerate(words.split())} for role, words in _WORDS.items()}
 _ID = {"id", "idx", "index", "key", "code", "no", "nr", "number", "num"}

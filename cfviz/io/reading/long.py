@@ -84,7 +84,7 @@ def _assign(table: Table, options: ReadOptions, notes: Notes) -> tuple[Roles, li
         return [column for column in table.columns if column not in taken]
 
     for role in ("user", "item"):
-        if role not in roles and (named := best_named(spare(), role)):
+        if role not in roles and (named := best_named(_but_ranks(spare()), role)):
             roles[role] = named[0]
     if "event" not in roles:
         roles["event"] = _event_types(roles, spare(), options)
@@ -100,6 +100,11 @@ def _assign(table: Table, options: ReadOptions, notes: Notes) -> tuple[Roles, li
     if "rating" not in roles and not roles["event"]:
         roles["rating"] = _unnamed_rating(_known_ids(roles), spare(), options, notes)
     return dict.fromkeys(ROLES) | roles, spare(among_all=True)
+
+
+def _but_ranks(columns: list[Column]) -> list[Column]:
+    """A "place" of 1, 2 or 3 is no venue."""
+    return [c for c in columns if not (words(c.heading) == ("place",) and c.small)]
 
 
 def _event_types(roles: Roles, columns: list[Column], options: ReadOptions) -> Column | None:

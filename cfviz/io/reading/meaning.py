@@ -88,7 +88,7 @@ def _with_ranks(
     low, high = values.min(), values.max()
     n, total, squares = (np.bincount(users, (values + (low == 0)) ** power) for power in range(3))
     ranked = (total == n * (n + 1) / 2) & (squares == total * (2 * n + 1) / 3) & (n > 2)
-    by_values = ranked.sum() > 2 and n[ranked].sum() > 0.7 * len(rows)
+    by_values = ranked.sum() > 2 and n[ranked].sum() > len(rows) / 2  # others may have ties
     if options.order or not (by_values or entries.meaning == "rank") or low == high:
         return options
     if low == 0 and not by_values and options.missing is None:

@@ -33,6 +33,11 @@ from cfviz.ratings import Ratings
 
 GUESS_ALL = ReadOptions()
 
+_NO_USERS = (
+    ": one person's list, or a file of titles, has no users. If each line is a basket, choose that "
+    "layout (--layout baskets)"
+)
+
 
 def read(source: Source, options: ReadOptions = GUESS_ALL, name: str = "") -> Reading:
     """Read a path, a file's bytes, pasted cells (as bytes) or a DataFrame.
@@ -77,7 +82,7 @@ def _read(table: Table, options: ReadOptions) -> Reading:
         entries = settle_spellings(entries, options, notes)
     rows, counts, options = interpret(entries, options, table.literal, notes)
     if rows.empty:
-        hint = ": one person's list, or a file of titles, has no users" * wide
+        hint = _NO_USERS * wide
         raise CfvizError(" ".join([f"The file holds no ratings{hint}.", *notes[-3:]]))
     limits.check(len(rows), "ratings")
     if options.reverse and options.kind == "implicit":

@@ -3,6 +3,7 @@
 import io
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
 from cfviz.errors import CfvizError
@@ -20,8 +21,8 @@ def matrix_market_sheets(text: bytes) -> Sheets:
         raise CfvizError(f"The file does not hold the {entries:,} real numbers that it announces.")
     matrix = mmread(io.BytesIO(text), spmatrix=False)
     if form == "array":
-        users, items = (pd.RangeIndex(1, size + 1) for size in matrix.shape)
-        frame = pd.DataFrame(matrix, users.rename("user"), items)
+        users, items = np.indices(matrix.shape).reshape(2, -1) + 1
+        frame = pd.DataFrame({"user": users, "item": items, "value": matrix.ravel()})
     else:
         values = {} if field == "pattern" else {"value": matrix.data}
         frame = pd.DataFrame({"user": matrix.row + 1, "item": matrix.col + 1, **values})
