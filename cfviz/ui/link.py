@@ -15,6 +15,7 @@ from cfviz.paths import APP_ROOT
 from cfviz.ui import internals
 from cfviz.views.base import Change, Link, Parameter, Parameters, View
 from cfviz.views.frame import Frame
+from cfviz.views.parameters import Label
 
 
 @dataclass
@@ -171,6 +172,17 @@ def change(*changes: Change) -> None:
         publish()  # the shell does not run
 
 
+def hold_still() -> None:
+    """Spell out the users and items that the data chose, so that new data cannot change them."""
+    state = _state()
+    if view := state.view:
+        labels = (one for one in view.parameters().values() if isinstance(one, Label))
+        chosen = (one for one in labels if one.follows_data and one.when(view))
+        texts = {one.name: one.texts(view, getattr(view, one.attribute)) for one in chosen}
+        state.view = view.reading({**view.given, **texts})
+        state.place.views[state.page] = state.view.given
+
+
 def end_detour() -> None:
     _state().leave_page()
     change(Frame.lesson.to(None), Frame.solution.to(None))
@@ -190,7 +202,7 @@ def _address_of(target: View | Link) -> dict[str, list[str]]:
 
 
 def anchor(target: View | Link, label: str, icon: str | None = None) -> None:
-    """A link to a view of another page, on the current data unless it names other data."""
+    """A link to a view of another page, on the current data by default. For this page, `visit`."""
     st.page_link(script(target.page), label=label, icon=icon, query_params=_address_of(target))
 
 

@@ -20,10 +20,5 @@ def md(text: object) -> str:
     return _FOUND_LATER.sub(_WORD_JOINER, " ".join(str(text).split())).translate(_MARKDOWN)
 
 
-def mention(axis: str, name: str) -> str:
-    """A user or an item in a sentence of Markdown, where a bare number would read as a count.
-
-    >>> mention("user", "196"), mention("user", "Ana")
-    ('**user 196**', '**Ana**')
-    """
-    return f"**{md(name if any(map(str.isalpha, name)) else f'{axis} {name}')}**"
+def bold(text: object) -> str:
+    return f"**{md(text)}**"

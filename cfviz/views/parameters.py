@@ -93,7 +93,7 @@ class Label(Parameter[int]):
         default: int | Callable[[Any], int] = 0,
         **more: Any,
     ) -> None:
-        self._axis = axis
+        self._axis, self.follows_data = axis, callable(default)
         super().__init__(self._read, default, write=self._write, **more)
 
     def axis(self, view: View) -> Axis:

@@ -9,6 +9,7 @@ from markupsafe import Markup
 from cfviz import cache
 from cfviz.errors import CfvizError
 from cfviz.io import edits
+from cfviz.io.examples import load_example
 from cfviz.models import MODELS, Spec
 from cfviz.models.books import CONVENTIONS
 from cfviz.ratings import Axis, Ratings
@@ -21,7 +22,6 @@ from cfviz.walkthrough.wording import spoken
 
 WhatIf = tuple[tuple[str, str], float | None]  # a user and an item, and what if it were this
 
-_opening = cache.shared(opening)
 _case = cache.shared(Case.of)
 
 
@@ -61,6 +61,14 @@ class _Step(Choice[str]):
         names = self.options(view)
         by_number = {str(number): name for number, name in enumerate(names[:-1], 1)}
         return super()._read(view, by_number.get(text, text))
+
+
+@cache.shared
+def _opening(ratings: Ratings) -> tuple[Spec, str, str]:
+    """A book's example opens on the cell that the book works out."""
+    spec, user, item = opening(ratings)
+    in_books = (one.cell for one in CONVENTIONS.values() if load_example(one.example) == ratings)
+    return spec, *next(in_books, (user, item))
 
 
 def _usual_model(view: WalkthroughView) -> Spec:

@@ -103,8 +103,11 @@ def test_a_presenter_and_three_phones(browser, server, visit):
     choice(sam, "Jaws", 2).tap()
     expect(page.get_by_role("button", name="Take 1 new rating")).to_be_visible()
     assert page.url == before
+    pair = [page.get_by_role("combobox", name=n, exact=True) for n in ("User", "Other user")]
+    explained = [box.input_value() for box in pair]
     page.get_by_role("button", name="Take 1 new rating").click()
-    expect(page).not_to_have_url(before)
+    expect(page).to_have_url(re.compile("[?&]a=.*&b="))
+    assert [box.input_value() for box in pair] == explained
     page.get_by_role("link", name="Room").click()
 
     page.get_by_role("tab", name="Guess, then reveal").click()

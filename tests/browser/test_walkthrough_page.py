@@ -47,6 +47,12 @@ def test_steps_turn_without_the_server_and_the_link_catches_up(visit):
     expect(page.locator("section:visible")).to_be_in_viewport(ratio=1)
 
 
+def test_a_book_leads_to_its_own_example(visit):
+    page = visit("walkthrough?book=stanford-items")
+    page.get_by_role("button", name="Its example").click()
+    expect(answer(page)).to_have_text("2.59")
+
+
 def test_a_clicked_cell_is_walked_to_the_textbook_answer(visit):
     page = visit("walkthrough?data=harsh-rater")
     expect(answer(page)).to_have_text("3.35")

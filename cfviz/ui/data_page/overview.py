@@ -6,10 +6,11 @@ from cfviz.charts import overview
 from cfviz.ratings import Ratings
 from cfviz.ui import layout
 from cfviz.ui.text import md
+from cfviz.words import counted
 
 
 def sentence(name: str, ratings: Ratings) -> str:
-    shape = f"{ratings.n_users:,} users × {ratings.n_items:,} items"
+    shape = f"{counted(ratings.n_users, 'user')} × {counted(ratings.n_items, 'item')}"
     values = "implicit data" if ratings.implicit else f"ratings {ratings.scale}"
     return f"**{md(name)}:** {shape}, {values}, with {_filled(ratings)} cells filled."
 

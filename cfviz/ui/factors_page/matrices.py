@@ -11,8 +11,9 @@ from cfviz.models import Explanation, FactorModel, Term
 from cfviz.numbers import Figures, fixed
 from cfviz.ui import clickable, forms, layout, link, pickers, waiting
 from cfviz.ui.factors_page import choosing
-from cfviz.ui.text import md, mention
+from cfviz.ui.text import bold, md
 from cfviz.views.factors import FactorsView
+from cfviz.walkthrough.wording import spoken
 
 
 def show(view: FactorsView) -> None:
@@ -47,8 +48,8 @@ def show(view: FactorsView) -> None:
 
 def _sentence(model: FactorModel, explanation: Explanation) -> str:
     train = model.train
-    user = mention("user", explanation.user)
-    item = mention("item", train.name("item", explanation.item))
+    user = bold(spoken(train, "user", train.index("user", explanation.user)))
+    item = bold(spoken(train, "item", train.index("item", explanation.item)))
     if explanation.prediction is None:
         result = f"scores {item} at **{fixed(explanation.score, 2)}** for {user}"
     else:

@@ -12,8 +12,9 @@ from cfviz.recommending.wording import written_score
 from cfviz.ui import controls, forms, hand_over, layout, pickers, ranked
 from cfviz.ui.ranked import Card, RankedRow
 from cfviz.ui.recommend_page import lineup, why
-from cfviz.ui.text import md, mention
+from cfviz.ui.text import bold, md
 from cfviz.views.recommend import RecommendView
+from cfviz.walkthrough.wording import spoken
 from cfviz.words import counted
 
 _PRESENTED = 6  # rows that fit a projector
@@ -81,7 +82,7 @@ def _history(view: RecommendView) -> Card:
 
 
 def _sentence(view: RecommendView, lists: Mapping[str, Listing], shared: Mapping[int, int]) -> str:
-    name = mention("user", view.ratings.names("user")[view.user])
+    name = bold(spoken(view.ratings, "user", view.user))
     if not lists:
         which = "The model" if len(view.lineup) == 1 else "Each model"
         return f"{which} failed on this data, for the reason below. Change it under **Models**."

@@ -8,8 +8,9 @@ from cfviz.recommending.lists import times_listed
 from cfviz.ui import controls, layout, link, pickers, ranked, waiting
 from cfviz.ui.ranked import RankedRow
 from cfviz.ui.recommend_page import lineup
-from cfviz.ui.text import md, mention
+from cfviz.ui.text import bold, md
 from cfviz.views.recommend import RecommendView, relating
+from cfviz.walkthrough.wording import spoken
 
 
 def show(view: RecommendView) -> None:
@@ -33,7 +34,7 @@ def show(view: RecommendView) -> None:
         ]
 
     name, source = (
-        mention("item", ratings.names("item")[item]),
+        bold(spoken(ratings, "item", item)),
         "choices" if ratings.implicit else "ratings",
     )
     shading = " Each model has its own idea of alike, and shared items are shaded."

@@ -12,9 +12,10 @@ from cfviz.recommending.lists import Listing, follows_the_trend
 from cfviz.recommending.reasons import Reason, reason
 from cfviz.recommending.wording import written_score
 from cfviz.ui import link
-from cfviz.ui.text import md, mention
+from cfviz.ui.text import bold, md
 from cfviz.views.base import Link
 from cfviz.views.recommend import RecommendView
+from cfviz.walkthrough.wording import spoken
 from cfviz.words import counted
 
 
@@ -34,8 +35,8 @@ def show(view: RecommendView, listings: Mapping[str, Listing]) -> None:
 def _dialog(view: RecommendView, spec: Spec, listed: Listing, item: int) -> None:
     model, user, is_you = view.serving(spec), view.person, view.tab == "try"
     train, name = model.train, md(model.title)
-    who = "you" if is_you else mention("user", train.names("user")[user])
-    title = mention("item", train.names("item")[item])
+    who = "you" if is_you else bold(spoken(train, "user", user))
+    title = bold(spoken(train, "item", item))
     if item not in listed.items and view.seen == "exclude" and train.has(user, np.array([item]))[0]:
         have, had = "You have" if is_you else f"{who} has", "had" if train.implicit else "rated"
         st.markdown(f"{have} already {had} {title}, so it is not in {name}'s list.")

@@ -10,7 +10,7 @@ from cfviz.ratings import Ratings
 from cfviz.room import matrix
 from cfviz.storage.room import Participant, Room
 from cfviz.ui import layout
-from cfviz.ui.text import mention
+from cfviz.ui.text import bold
 
 
 def show(room: Room, people: Sequence[Participant]) -> None:
@@ -28,7 +28,7 @@ def _alike(pair: matrix.AlikePair | None) -> str:
     if pair is None:
         return f"Most alike: no two people agree on {matrix.LEAST_OVERLAP} items yet."
     return (
-        f"Most alike: {mention('user', pair.one)} and {mention('user', pair.other)} "
+        f"Most alike: {bold(pair.one)} and {bold(pair.other)} "
         f"(similarity {fixed(pair.similarity, 2)}, on {pair.overlap} items)."
     )
 
@@ -37,6 +37,6 @@ def _divisive(ratings: Ratings) -> str:
     if (split := matrix.most_divisive(ratings)) is None:
         return "Most divisive: nobody disagrees yet."
     return (
-        f"Most divisive: {mention('item', split.item)}, which {split.raters:,} people rate "
+        f"Most divisive: {bold(split.item)}, which {split.raters:,} people rate "
         f"from {trimmed(split.lowest, 0)} to {trimmed(split.highest, 0)}."
     )

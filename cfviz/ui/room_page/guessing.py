@@ -15,7 +15,7 @@ from cfviz.storage.room import Participant, Room
 from cfviz.storage.store import Version
 from cfviz.ui import data, layout
 from cfviz.ui.room_page import entering
-from cfviz.ui.text import md, mention
+from cfviz.ui.text import bold, md
 from cfviz.words import counted, listed
 
 _FEW = 20  # answers, below which the winner is mostly luck
@@ -85,7 +85,7 @@ def show(room: Room, people: Sequence[Participant]) -> None:
     elif room.stage == "guessed":
         guesses = game.guessed(room, people)
         st.markdown(
-            f"The guesses for {mention('item', item)}. Now rate it: "
+            f"The guesses for {bold(item)}. Now rate it: "
             f"**{game.answered(room, people):,} of {guesses.shape[1]:,}** have, in secret."
         )
         _chart(guesses, room)
@@ -95,7 +95,7 @@ def show(room: Room, people: Sequence[Participant]) -> None:
 
 def _waiting(room: Room, people: Sequence[Participant], item: str) -> None:
     st.markdown(
-        f"{mention('item', item)} is held back. Let the room rate the other items, and then show "
+        f"{bold(item)} is held back. Let the room rate the other items, and then show "
         f"the guesses. {_grounds(room, item, room.scouted)}"
     )
     if scouts := [person for person in people if room.is_scout(person)]:
@@ -111,7 +111,7 @@ def _revealed(room: Room, people: Sequence[Participant], item: str) -> None:
     everyone = len(outcome.closest) == len(outcome.misses)
     winners = "Every model" if everyone else listed(f"**{md(one)}**" for one in outcome.closest)
     st.markdown(
-        f"{winners} came {'as close' if everyone else 'closest'} on {mention('item', item)}: "
+        f"{winners} came {'as close' if everyone else 'closest'} on {bold(item)}: "
         f"{fixed(outcome.misses.iloc[0], 2)} off on average, over {counted(count, 'rating')}."
         + (" With so few, luck decides much of it." if count < _FEW else "")
     )

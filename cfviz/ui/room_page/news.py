@@ -43,6 +43,7 @@ def _button() -> None:
             icon=":material/refresh:",
             help="They replace your edits, which Undo brings back." if edited else None,
         ):
+            link.hold_still()
             _take()
             st.rerun()
 

@@ -28,8 +28,9 @@ def show() -> None:
         _form(controls.buttons("What to rate", RoomView.items, _LISTS))
     if rooms := entering.rooms().owned(data.owner()):
         right.markdown("**Your rooms**")
+        names = {one.id: one.name for one in data.workspace().data_sets}  # no two are alike
         for room in rooms:
-            label = md(room.title) + " (closed)" * room.closed
+            label = md(names.get(room.data_set, room.title)) + " (closed)" * room.closed
             right.button(label, key=f"enter-{room.code}", on_click=entering.enter, args=[room])
 
 

@@ -132,11 +132,11 @@ def status(view: View) -> None:
 
 
 def _example_link(view: View) -> None:
-    book = CONVENTIONS.get(view.followed or "")
+    book, slot = CONVENTIONS.get(view.followed or ""), st.empty()  # so the answer keeps its place
     if book and (view.cell, view.ratings.digest) != (book.cell, load_example(book.example).digest):
         example = Link.to(View.page, book=view.followed, user=book.cell[0], item=book.cell[1])
-        with layout.extra("example", width="content"):
-            link.anchor(example.on(book.example), "Its example")
+        with slot, layout.extra("example", width="content"):
+            st.button("Its example", on_click=link.visit, args=[example.on(book.example)])
 
 
 def take_away(view: View) -> None:
