@@ -13,6 +13,7 @@ from pathlib import Path
 from benchmarks.report import hardware, memory_of, table
 from cfviz import warm_up
 from cfviz.io.simulate import long_tailed
+from cfviz.models import SEVEN
 
 SHAPES = {
     "tiny": (5, 5, 15),
@@ -22,7 +23,7 @@ SHAPES = {
     "wide": (10_000, 60_000, 100_000),
     "ten-million": (70_000, 10_000, 10_000_000),
 }
-FACTOR_MODELS = [f"--model={name}" for name in ("svd", "svdpp", "nmf", "als", "bpr")]
+FACTOR_MODELS = "svd", "svdpp", "nmf", "als", "bpr"
 
 
 def measure(*arguments: str) -> str:
@@ -40,14 +41,15 @@ def row(name: str) -> list[str]:
     with tempfile.TemporaryDirectory() as folder:
         file = str(Path(folder, "ratings.csv"))
         long_tailed(users, items, size).to_frame().to_csv(file, index=False)
-        models = FACTOR_MODELS if name == "ten-million" else []
+        models = [f"--model={one}" for one in (FACTOR_MODELS if name == "ten-million" else SEVEN)]
         shape = f"{users:,} × {items:,}, {size:,} ratings"
-        return [shape, measure("inspect", file), measure("compare", file, *models)]
+        commands = ["inspect", file], ["compare", file, *models], ["compare", file, "--model=ease"]
+        return [shape, *(measure(*command) for command in commands)]
 
 
 if __name__ == "__main__":
     print(hardware())
     warm_up.run_every_kernel()
     table(
-        ["Simulated data", "`cfviz inspect`", "`cfviz compare`"], map(row, sys.argv[1:] or SHAPES)
+        ["Simulated data", "`cfviz inspect`", "The seven", "EASE"], map(row, sys.argv[1:] or SHAPES)
     )
