@@ -30,7 +30,7 @@ MAIN = '[data-testid="stMain"]'
 POPOVER = '[data-testid="stPopoverBody"]'
 TABS = f'{MAIN} .st-key-tabs-tab [role="tab"]'
 CHOICES = '[role="tab"], [role="radio"]:enabled, [data-testid="stCheckbox"] label'
-CELLS = ("button[data-act^=cell]", "[data-action]", ".map > svg > svg")
+CELLS = ("button[data-act^=cell]", "[data-action]:not(.scores *)", ".map > svg > svg")
 
 # From the press to the frame after the page's last change, once the script and any job have ended.
 STOPWATCH = """() => { window.lap = new Promise((resolve) => {

@@ -1,7 +1,10 @@
 """On the other pages a room's data holds still, and a button offers what is new."""
 
+from contextlib import suppress
+
 import streamlit as st
 
+from cfviz.errors import CfvizError
 from cfviz.room import data_set
 from cfviz.storage.room import Room
 from cfviz.ui import data, link
@@ -43,7 +46,8 @@ def _button() -> None:
             icon=":material/refresh:",
             help="They replace your edits, which Undo brings back." if edited else None,
         ):
-            link.hold_still()
+            with suppress(CfvizError):  # the data may have had nothing to show yet
+                link.hold_still()
             _take()
             st.rerun()
 
