@@ -157,6 +157,7 @@ def turns(page: Page) -> Iterator[Click]:
 
 
 def summary(title: str, clicks: list[Click]) -> list[object]:
+    clicks = [click for click in clicks if click.seconds]  # a form's field redraws nothing
     plain = [click for click in clicks if not click.progress]
     slowest = max(plain, default=Click(0, False, ""))
     middle = f"{median(click.seconds for click in clicks):.2f} s"
