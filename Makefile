@@ -23,5 +23,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/.dev: pyproject.toml requirements.txt | $(BIN)/python
-	$(BIN)/pip install -q -e ".[dev]"
+	$(BIN)/pip install -q --no-compile -e ".[dev]"
 	touch $@

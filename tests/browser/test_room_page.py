@@ -26,6 +26,8 @@ RATINGS = {"Sam": [5, 1, 4], "Sam (2)": [5, 1, 4, 5], "<i>*Zoë*</i>": [4, 5, 3,
 
 def open_room(page):
     page.get_by_role("radio", name="My own list").click()
+    page.wait_for_url("**items=typed*")
+    settle(page)
     expect(page.get_by_label("Items, one to a line")).to_have_value("")
     page.get_by_label("Items, one to a line").fill("\n".join(ITEMS))
     page.get_by_role("button", name="Open the room").click()
