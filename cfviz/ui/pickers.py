@@ -33,16 +33,15 @@ def choose(label: str, parameter: Label, in_popover: bool = False, **style: Any)
     names, listed = ratings.names(axis), listed_names(ratings, axis, [chosen])
     partial = len(listed) < len(names)
     arguments = link.bound(name, names[chosen], typed_in)
-    if len(listed) <= _MOST_IN_VIEW or in_popover:
+    shown = _start_of(names, chosen)  # a select box would cut off what tells it from the others
+    if in_popover or (len(listed) <= _MOST_IN_VIEW and shown == names[chosen]):
         st.selectbox(label, listed, accept_new_options=partial, **arguments, **style)
         return chosen
     with st.container(key=f"picker-{name}", gap=None, width=style.get("width", "stretch")):
         if style.get("label_visibility") != "collapsed":
             st.markdown(f":small[{label}]")
         # A new choice makes a new popover, which starts closed.
-        with st.popover(
-            md(_start_of(names, chosen)), width="stretch", wrap=False, key=f"{name}-{chosen}"
-        ):
+        with st.popover(md(shown), width="stretch", wrap=False, key=f"{name}-{chosen}"):
             st.selectbox(label, listed, accept_new_options=partial, width=420, **arguments)
     return chosen
 

@@ -192,3 +192,10 @@ def test_a_match_for_the_books_answer_opens_at_the_step_where_it_parts(open_page
     assert "Stanford: Subtract each item’s mean" in sheets(app) and "→ 2.59" in sheets(app)
     assert shown(app, "listener-walkthrough")["step"] == "similarity"
     assert "not a number" in open_page("walkthrough", tab="says", says="two").warning[0].value
+
+
+def test_the_item_box_tells_a_film_from_those_that_begin_alike(open_page):
+    films = [f"Star Wars: Episode {number}" for number in ("IV", "V", "VI")]
+    ratings = Ratings.from_rows("aabbbc", [*films[:2], *films, films[2]], [5, 3, 4, 2, 1, 3])
+    app = open_page("walkthrough", data=saved(ratings), user="a", item=films[2])
+    assert "Star Wars…VI" in [one.proto.popover.label for one in app.get("popover")]
