@@ -1,5 +1,6 @@
 """A real scheduler and two worker processes, on loopback."""
 
+import gc
 import os
 import signal
 
@@ -59,6 +60,7 @@ def test_a_scheduler_that_is_not_there_is_refused(club, monkeypatch):
 
 
 def test_a_cluster_that_has_no_workers_or_goes_away_is_refused(club, monkeypatch):
+    gc.collect()  # refused clients close when collected, which could stall the new loop's thread
     with LocalCluster(n_workers=0, **LOOPBACK) as empty:
         address = empty.scheduler_address
         with monkeypatch.context() as patch, pytest.raises(CfvizError, match="no workers"):
