@@ -49,7 +49,7 @@ def run_every_kernel() -> None:
 
 
 def in_background() -> None:
-    first_page_drawn.wait(5)  # importing would hold it up
+    first_page_drawn.wait(60)  # importing beside it would hold it up
     _load(run_neighbor_kernels)
     neighbors_ready.set()
     _load(run_every_kernel)
@@ -58,14 +58,16 @@ def in_background() -> None:
 
 def _load(run: Callable[[], None]) -> None:
     """Compiling holds the GIL, so another process does it, and this one only loads the result."""
-    from numba.core import event
+    import numba  # whole: a part of it, imported beside a page's import, is found half made
+
+    event = numba.core.event
 
     class Refusing(event.Listener):
-        def on_start(self, compiling: event.Event) -> None:
+        def on_start(self, compiling: object) -> None:
             if threading.current_thread() is mine:
                 raise _NotCompiled
 
-        def on_end(self, compiling: event.Event) -> None: ...
+        def on_end(self, compiling: object) -> None: ...
 
     mine = threading.current_thread()
     try:
