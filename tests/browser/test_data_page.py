@@ -57,8 +57,10 @@ def test_an_upload_outlasts_a_killed_server_and_only_its_browser_lists_it(visit,
         settle(page)
 
     type_at(page, 2, 2, "1\n")  # while the server is down
+    expect(page.get_by_role("dialog")).to_be_focused()
     with serving(tmp_path, urlsplit(server.url).port):
         expect(page.get_by_text("4 of 4 cells")).to_be_visible()
+        expect(page.get_by_label("Bo × Heat")).to_be_focused()
         page.keyboard.press("ArrowLeft")
         page.keyboard.press("Shift+ArrowUp")
         page.keyboard.press("Delete")

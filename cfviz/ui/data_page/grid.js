@@ -28,7 +28,7 @@ class Grid {
     input.ondblclick = () => this.amend()
     input.oninput = () => (this.typing = this.entered = true)
     input.onfocus = () => this.typing || input.select()
-    input.onblur = () => (this.commit({ leaving: true }), (this.entered = false), this.paint())
+    input.onblur = ({ relatedTarget }) => this.leave(relatedTarget?.closest("[role=dialog]"))
     input.onkeydown = (event) => {
       event.stopPropagation() // Streamlit's own shortcuts cannot tell that this is an input
       if (!event.isComposing && this.key(event) !== false) event.preventDefault()
@@ -145,6 +145,20 @@ class Grid {
     this.input.focus({ preventScroll: true })
     this.entered = this.dragging = true
     event.shiftKey ? this.extend(place) : this.move(place)
+  }
+
+  // Streamlit's "Connection error" takes the focus, and cannot give it back into a shadow root.
+  leave(dialog) {
+    this.commit({ leaving: true })
+    this.entered = false
+    this.paint()
+    if (!dialog) return
+    const watch = new MutationObserver(() => {
+      if (dialog.isConnected) return
+      watch.disconnect()
+      if (document.activeElement === document.body) this.input.focus({ preventScroll: true })
+    })
+    watch.observe(document.body, { childList: true, subtree: true })
   }
 
   // Returns false for a key that is left to the browser.
