@@ -11,15 +11,17 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from cfviz import CfvizError, Ratings, Scale, compare, load_example
+from cfviz import CfvizError, Ratings, Scale, compare, fit, load_example
 from cfviz.cli import main
 from cfviz.evaluation import saved
 from cfviz.evaluation.entrants import Entrant
 from cfviz.evaluation.question import about_entrants, question
-from cfviz.io.export import long_csv
+from cfviz.io.export import csv_bytes, long_csv
 from cfviz.io.own_files import read_lists, read_predictions, read_test
 from cfviz.io.shop import shop
+from cfviz.models import Model
 from cfviz.moments import read_moment
+from cfviz.recommending.exports import every_list
 from cfviz.report import reproduce
 from tests.evaluation.helpers import numbers, pairs
 
@@ -148,6 +150,13 @@ LISTS = b"user,item\nAnn,pot"
 def test_a_wrong_file_gets_its_cause(given, why):
     with pytest.raises(CfvizError, match=why):
         compare(TRAIN, [], **{"test": TEST} | given)
+
+
+@pytest.mark.parametrize("data", [TRAIN, shop(shoppers=30)], ids=["ratings", "log"])
+@pytest.mark.parametrize("lists", [every_list, Model.recommend_all])
+def test_exported_lists_are_no_test_set(data, lists):
+    with pytest.raises(CfvizError, match="The test file: It holds lists that cfviz recommended"):
+        read_test(csv_bytes(lists(fit("popular", data), 3)), data)
 
 
 @pytest.fixture(scope="module")

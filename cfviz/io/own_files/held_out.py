@@ -7,16 +7,15 @@ import numpy as np
 
 from cfviz.errors import CfvizError
 from cfviz.events import Events
-from cfviz.io.own_files.columns import (
-    Columns,
-    about,
-    none_known,
-)
+from cfviz.io.own_files.columns import Columns, about, none_known, table_of
 from cfviz.io.reading import Question, Reading, ReadOptions, read
 from cfviz.io.reading.notes import quote
 from cfviz.io.reading.options import NONE
 from cfviz.io.reading.sources import Source
 from cfviz.ratings import Ratings
+
+# Of lists that are handed over, and of those that Python's `recommend_all` returns.
+_LISTS_HEADINGS = [{"user", "rank", "item", "score", last} for last in ("score_is", "fallback")]
 
 
 def read_test(source: Source | Ratings, data: Ratings, like: Reading | None = None) -> Reading:
@@ -27,6 +26,11 @@ def read_test(source: Source | Ratings, data: Ratings, like: Reading | None = No
     with about("The test file"):
         if isinstance(source, Ratings):
             reading = Reading(source, (), ReadOptions(), (), ())
+        elif _is_our_lists(source, data):
+            raise CfvizError(
+                "It holds lists that cfviz recommended, not what users really did. Give it as "
+                "lists, beside a test set."
+            )
         else:
             reading = _read_like(source, like) or _read_unasked(source, data)
         test = reading.ratings
@@ -38,6 +42,14 @@ def read_test(source: Source | Ratings, data: Ratings, like: Reading | None = No
             test = test.with_events(_weighted_like(test.events, data.log))
         _check_overlap(test, data)
     return replace(reading, ratings=test)
+
+
+def _is_our_lists(source: Source, data: Ratings) -> bool:
+    """They have users, items and numbers, so they would pass for a test set."""
+    with suppress(CfvizError):  # reading it says better what is wrong
+        table = table_of(source, data)
+        return any(ours.issubset(table.header or table.row(0)) for ours in _LISTS_HEADINGS)
+    return False
 
 
 def _read_like(source: Source, like: Reading | None) -> Reading | None:
