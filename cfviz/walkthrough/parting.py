@@ -90,13 +90,23 @@ def of_cell(ratings: Ratings, case: Case, printed: Printed, found: Matches) -> M
     """The verdict, and a line for each of the best matches. A click on one follows it."""
     rows = [_line(ratings, case, match) for match in found.matches[:_LISTED]]
     head = ["Convention", "gives", "first parts from the present one at"]
-    more = len(found.matches) - _LISTED
-    rest = f"{counted(more, 'other way')} to get it, by as many changes or more, may be chance. "
     return m.join(
         m.tag("p", _verdict(found, printed), kind="sentence"),
         m.table("list matches", head, rows) if rows else "",
-        m.note(rest if more > 0 else "", "Click a convention to see that step." if rows else ""),
+        m.note(_unlisted(found), "Click a convention to see that step.") if rows else "",
     )
+
+
+def _unlisted(found: Matches) -> str:
+    """Why the table has fewer lines than the verdict counts."""
+    said = ""
+    if (more := len(found.matches) - _LISTED) > 0:
+        said = f"Not listed: {counted(more, 'other way')} to get it, by as many changes or more. "
+    if found.already:
+        return said + "Only books are listed. "
+    if found.fitting > len(found.matches):
+        said += "Conventions that only add a needless change, or a larger k, are left out. "
+    return said
 
 
 def _line(ratings: Ratings, case: Case, match: Match) -> Markup:

@@ -49,6 +49,12 @@ def test_a_rated_cell_is_tried_hidden_and_kept():
     assert "Question. It keeps the cell’s own rating" in said
 
 
+def test_conventions_that_are_counted_but_not_listed_are_owned_up_to():
+    result, said = found(load_example("five-friends"), "user-knn:k=2", "Eve", "Item1", "2.2")
+    assert result.fitting > len(result.matches) > 0
+    assert "add a needless change, or a larger k, are left out" in said
+
+
 def test_no_match_a_near_one_and_a_meaningless_one_are_each_said():
     harsh = load_example("harsh-rater"), "user-knn:k=2", "User3", "Item1"
     assert "None of the" in found(*harsh, "42")[1]
