@@ -1,10 +1,13 @@
 """A room as an ordinary data set, whose versions hold still while the room goes on rating."""
 
+from dataclasses import replace
+
 from cfviz.ratings import Ratings
 from cfviz.room.matrix import differences, ratings_of
 from cfviz.storage.room import Room
 from cfviz.storage.rooms import Rooms, rooms_in
 from cfviz.storage.workspace import Workspace
+from cfviz.words import counted
 
 _NOTES = ["Rated live in a room. Those who have rated nothing are left out."]
 
@@ -31,13 +34,32 @@ def enter(space: Workspace, room: Room) -> None:
 
 def news(space: Workspace, room: Room) -> int:
     """How many cells the room has filled, changed or cleared since the open version took them."""
-    return differences(space.store.open(space.version.origin).ratings, _live(space, room))
+    taken, people = _taken(space), rooms_of(space).people(room.code)
+    # It may have taken them with names or without, and a name is no news.
+    namings = (replace(room, anonymous=hidden) for hidden in (False, True))
+    return min(differences(taken, ratings_of(one, people)) for one in namings)
 
 
-def take(space: Workspace, room: Room) -> None:
-    """Make the room's ratings the current version, as one step that can be undone."""
-    if (live := _live(space, room)) != space.store.open(space.version.origin).ratings:
-        space.reread(live, _NOTES, step="Take the room's ratings")
+def take(space: Workspace, room: Room, step: str = "") -> None:
+    """Make the room's ratings the current version, as one step that can be undone.
+
+    `step` is what the presenter did to the room, if that is the reason.
+    """
+    if (live := _live(space, room)) == _taken(space):
+        return
+    if not step and (count := news(space, room)):
+        step = f"Take {counted(count, 'new rating')}"
+    space.reread(live, _NOTES, step or "Catch up with the room")
+
+
+def renaming(space: Workspace, room: Room) -> dict[str, str]:
+    """What the room calls each person, by what it called them before names were hidden or shown."""
+    before, people = replace(room, anonymous=not room.anonymous), rooms_of(space).people(room.code)
+    return {before.shown_name(one): room.shown_name(one) for one in people}
+
+
+def _taken(space: Workspace) -> Ratings:
+    return space.store.open(space.version.origin).ratings
 
 
 def _live(space: Workspace, room: Room) -> Ratings:

@@ -4,7 +4,7 @@ The session remembers each page's view, so the navigation returns to it. An addr
 is a whole view. It is read on arrival, and written once at the end of a run.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, cast
@@ -12,8 +12,9 @@ from typing import Any, cast
 import streamlit as st
 
 from cfviz.paths import APP_ROOT
+from cfviz.ratings import Ratings
 from cfviz.ui import internals
-from cfviz.views.base import Change, Link, Parameter, Parameters, View
+from cfviz.views.base import Change, Link, Parameter, Parameters, View, view_of
 from cfviz.views.frame import Frame
 from cfviz.views.parameters import Label
 
@@ -181,6 +182,13 @@ def hold_still() -> None:
         texts = {one.name: one.texts(view, getattr(view, one.attribute)) for one in chosen}
         state.view = view.reading({**view.given, **texts})
         state.place.views[state.page] = state.view.given
+
+
+def rename_users(ratings: Ratings, names: Mapping[str, str]) -> None:
+    """Before these ratings' users get new labels, so that each page keeps the ones it has chosen."""
+    views = _state().place.views
+    for name, given in views.items():
+        views[name] = view_of(Link(name, tuple(given.items())), ratings).with_users_renamed(names)
 
 
 def end_detour() -> None:

@@ -101,6 +101,10 @@ class Parameter[T]:
     def texts(self, view: View, value: T) -> Texts:
         return (self.write(view, value),)
 
+    def renamed(self, view: View, text: str, users: Mapping[str, str]) -> str:
+        """A valid text, once the users have these new labels."""
+        return text
+
     def kept(self, view: View) -> Texts:
         """The given texts that count."""
         given = view.given.get(self.name, ())
@@ -149,6 +153,13 @@ class View:
                 given[parameter.name] = parameter.texts(view, value)
             view = view.reading(given)
         return view
+
+    def with_users_renamed(self, users: Mapping[str, str]) -> Parameters:
+        """The given parameters, for the same data with these new labels."""
+        return dict(self.given) | {
+            name: tuple(self.parameters()[name].renamed(self, text, users) for text in texts)
+            for name, texts in self.chosen.items()
+        }
 
     @property
     def chosen(self) -> Parameters:

@@ -16,7 +16,7 @@ Where a kind says "or a function", that is a function of the view, so it can dep
 {'tab': ('chart',), 'user': ('Alice',), 'bins': ('20',)}
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from cfviz.errors import CfvizError
@@ -99,6 +99,9 @@ class Label(Parameter[int]):
     def axis(self, view: View) -> Axis:
         return _of(view, self._axis)
 
+    def renamed(self, view: View, text: str, users: Mapping[str, str]) -> str:
+        return users.get(text, text) if self.axis(view) == "user" else text
+
     def _read(self, view: DataView, text: str) -> int:
         return view.ratings.index(self.axis(view), text)
 
@@ -120,6 +123,9 @@ class Many[T](Parameter[Sequence[T]]):
 
     def value(self, view: View, texts: Texts) -> tuple[T, ...]:
         return tuple(one for text in dict.fromkeys(texts) for one in self.read(view, text))
+
+    def renamed(self, view: View, text: str, users: Mapping[str, str]) -> str:
+        return text and self.one.renamed(view, text, users)
 
     def texts(self, view: View, value: Sequence[T]) -> Texts:
         emptied = ("",) if not value and self.default(view) else ()

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Mapping
 from functools import cached_property
 
 from markupsafe import Markup
@@ -54,6 +55,15 @@ def _write_what_if(view: DataView, what_if: WhatIf) -> str:
     return json.dumps([*what_if[0], what_if[1]], ensure_ascii=False)
 
 
+class _WhatIf(Parameter[WhatIf]):
+    def __init__(self) -> None:
+        super().__init__(_read_what_if, (("", ""), None), write=_write_what_if)
+
+    def renamed(self, view: View, text: str, users: Mapping[str, str]) -> str:
+        (user, item), value = self.read(view, text)
+        return self.write(view, ((users.get(user, user), item), value))
+
+
 class _Step(Choice[str]):
     """A step's name, or its number among all of the model's steps, the discount included."""
 
@@ -99,7 +109,7 @@ class WalkthroughView(DataView):
     step = _Step(lambda view: [*every_step(view.model.model), "all"])
     neighbor = Label(lambda view: view.axis, -1, resets_with=[user, item])
     off = Many(Label(lambda view: view.axis), resets_with=[user, item])
-    what_ifs = Many(Parameter(_read_what_if, (("", ""), None), write=_write_what_if), name="set")
+    what_ifs = Many(_WhatIf(), name="set")
     reveal = Flag(resets_with=[user, item])
     unfold = Flag(resets_with=[user, item])
     says = Text(when=lambda view: view.tab == "says", fleeting=True)

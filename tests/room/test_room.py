@@ -23,6 +23,7 @@ from cfviz.storage.records import NotFound
 from cfviz.storage.room import Participant, Room, Tap
 from cfviz.storage.store import Store
 from cfviz.storage.workspace import Workspace
+from cfviz.views.base import Link, view_of
 
 ROWS = {"Ana": [5, 4, 1, 2, 5], "Bo": [4, 5, 2, 1, 4], "Cy": [1, 2, 5, 4, 1], "Di": [2, 1, 4, 4, 3]}
 
@@ -153,6 +154,34 @@ def test_the_data_set_holds_still_and_goes_with_its_room(rooms, room, owner, tmp
     with pytest.raises(NotFound):
         rooms.visit(room.code)
     assert not any(b"Zebulon" in f.read_bytes() for f in tmp_path.rglob("*") if f.is_file())
+
+
+def test_a_name_is_no_new_rating_and_each_step_says_what_it_did(rooms, room, owner, tmp_path):
+    space = Workspace(Store(tmp_path), owner)
+    data_set.enter(space, room)
+    rate(rooms, room, "Ana", [5, 4])
+    data_set.take(space, room)
+    hidden = rooms.set(room.code, owner, anonymous=True)
+    data_set.take(space, hidden, "Hide names")
+    space.undo()
+    assert data_set.news(space, hidden) == 0
+    rate(rooms, room, "Bo", [1])
+    assert data_set.news(space, hidden) == 1
+    data_set.take(space, hidden)
+    steps = [one.details["step"] for one in space.own.versions.values()]
+    assert steps == ["Load", "Take 2 new ratings", "Hide names", "Take 1 new rating"]
+
+
+def test_a_view_keeps_its_people_when_names_are_hidden(rooms, room, owner, tmp_path):
+    for name, row in ROWS.items():
+        rate(rooms, room, name, row)
+    people, hidden = rooms.people(room.code), replace(room, anonymous=True)
+    chosen = Link.to("walkthrough", user="Cy", item="Up", off="Bo", set='["Di", "Heat", 5]')
+    named = view_of(chosen, matrix.ratings_of(room, people))
+    given = named.with_users_renamed(data_set.renaming(Workspace(Store(tmp_path), owner), hidden))
+    view = replace(named, ratings=matrix.ratings_of(hidden, people), given=given)
+    assert (view.cell, view.off) == (("Person 3", "Up"), named.off)
+    assert view.what_ifs == ((("Person 4", "Heat"), 5),)
 
 
 @pytest.mark.parametrize(

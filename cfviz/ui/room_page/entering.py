@@ -39,10 +39,10 @@ def enter(room: Room) -> None:
     link.change(RoomView.new.to(None))
 
 
-def change(room: Room, how: Change) -> None:
-    act(lambda space: rooms().change(room.code, space.owner, how))
+def change(room: Room, how: Change, step: str) -> None:
+    act(lambda space: rooms().change(room.code, space.owner, how), step)
 
 
-def act(action: Callable[[Workspace], Room]) -> None:
-    """Change what may be seen of a room. The other pages follow at once."""
-    data.act(lambda space: data_set.take(space, action(space)))
+def act(action: Callable[[Workspace], Room], step: str = "") -> None:
+    """Change what may be seen of a room. The other pages follow, and History calls it `step`."""
+    data.act(lambda space: data_set.take(space, action(space), step))

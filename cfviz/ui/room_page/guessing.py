@@ -22,15 +22,17 @@ _FEW = 20  # answers, below which the winner is mostly luck
 
 
 def controls(room: Room) -> None:
-    if room.stage == "none":
+    if room.held is None:
         _choose(room)
         return
     row = st.container(horizontal=True, gap="xsmall")
-    end = partial(entering.change, room, game.end)
+    item = room.items[room.held]
+    end = partial(entering.change, room, game.end, f"Put back {item}")
     if room.stage == "held":
         row.button("Show the guesses", type="primary", on_click=_guess, args=[room])
     elif room.stage == "guessed":
-        row.button("Reveal", type="primary", on_click=entering.change, args=[room, game.reveal])
+        reveal = partial(entering.change, room, game.reveal, f"Reveal {item}")
+        row.button("Reveal", type="primary", on_click=reveal)
         row.button("Guess again", on_click=_guess, args=[room], help="To take in latecomers")
     row.button("Play again" if room.stage == "revealed" else "Stop and put it back", on_click=end)
 
@@ -48,7 +50,8 @@ def _choose(room: Room) -> None:
     scouted = st.toggle("Let every third person rate it first, for the models to learn from")
     st.markdown(_grounds(room, item, scouted))
     hold = partial(game.hold, item=room.items.index(item), scouted=scouted)
-    st.button("Hold it back", type="primary", on_click=entering.change, args=[room, hold])
+    step = f"Hold back {item}"
+    st.button("Hold it back", type="primary", on_click=entering.change, args=[room, hold, step])
 
 
 def _source(room: Room) -> Version | None:

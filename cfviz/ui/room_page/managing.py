@@ -2,7 +2,9 @@
 
 import streamlit as st
 
+from cfviz.room import data_set
 from cfviz.storage.room import Room
+from cfviz.storage.workspace import Workspace
 from cfviz.ui import controls, data, deleting, link
 from cfviz.ui.room_page import entering, invitation
 from cfviz.views.room import RoomView
@@ -25,9 +27,12 @@ def popover(room: Room) -> None:
 
 def _switches(room: Room) -> None:
     def hide(anonymous: bool) -> None:
-        entering.act(
-            lambda space: entering.rooms().set(room.code, space.owner, anonymous=anonymous)
-        )
+        def rename(space: Workspace) -> Room:
+            renamed = entering.rooms().set(room.code, space.owner, anonymous=anonymous)
+            link.rename_users(space.version.ratings, data_set.renaming(space, renamed))
+            return renamed
+
+        entering.act(rename, "Hide names" if anonymous else "Show names")
 
     def close(closed: bool) -> None:
         data.act(lambda space: entering.rooms().set(room.code, space.owner, closed=closed))
@@ -47,7 +52,8 @@ def _removal(room: Room) -> None:
     seats = st.multiselect("People to remove", names, format_func=names.__getitem__, key=key)
 
     def remove() -> None:
-        entering.act(lambda space: entering.rooms().remove(room.code, space.owner, seats))
+        step = f"Remove {counted(len(seats), 'participant')}"
+        entering.act(lambda space: entering.rooms().remove(room.code, space.owner, seats), step)
         st.session_state[key] = []
 
     if seats:
