@@ -47,11 +47,21 @@ def footnote(text: str) -> None:
         st.caption(text)
 
 
+def _scaling() -> tuple[float, float]:
+    return _EMBEDDED if embedded() else _PRESENTED if presenting() else (1, 1)
+
+
+def lines_in(height: int) -> float:
+    """How tall `chart` draws a figure of this height, in units of its text's size."""
+    zoom, stretch = _scaling()
+    return height * stretch / (FONT_SIZE * zoom)
+
+
 def chart(
     figure: go.Figure, key: str, alt: str, on_click: Callable[[Any], None] | None = None
 ) -> None:
     """Show a figure. `on_click` is called, before the next run, with a point's `customdata`."""
-    zoom, stretch = _EMBEDDED if embedded() else _PRESENTED if presenting() else (1, 1)
+    zoom, stretch = _scaling()
     if zoom != 1:
         figure = go.Figure(figure)
         figure.layout.height = round((figure.layout.height or 400) * stretch)

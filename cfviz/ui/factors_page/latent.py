@@ -4,13 +4,13 @@ import numpy as np
 import streamlit as st
 
 from cfviz.charts import theme
-from cfviz.charts.latent_map import map_chart
+from cfviz.charts.latent_map import is_crowded, map_chart
 from cfviz.factorization import latent
 from cfviz.models import FactorModel
 from cfviz.models.serving import well_known
 from cfviz.numbers import fixed
 from cfviz.ui import controls, layout, link, pickers, ranked
-from cfviz.ui.factors_page.choosing import chart_height, fitted
+from cfviz.ui.factors_page.choosing import fitted
 from cfviz.ui.ranked import Card, RankedRow
 from cfviz.ui.text import md
 from cfviz.views.factors import FactorsView
@@ -38,8 +38,11 @@ def show_map(view: FactorsView) -> None:
     space = latent.latent_map(model, np.append(nearest, item))
     with picture:
         st.markdown(f"Items that {md(model.title)} treats alike lie in the same direction.")
-        figure = map_chart(space, ratings, item, nearest, with_users, chart_height(450))
-        layout.chart(figure, "map", "Items and users in latent space", choose)
+        height = 395 if layout.presenting() else 450
+        lines = layout.lines_in(height)
+        figure = map_chart(space, ratings, item, nearest, with_users, height, lines)
+        with st.container(key="crowded" if is_crowded(space) else "roomy"):
+            layout.chart(figure, "map", "Items and users in latent space", choose)
     notes = ["Click an item to see its nearest. Drag to zoom, and double-click to zoom out."]
     if space.kept is not None:
         notes.append(
