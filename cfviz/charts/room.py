@@ -10,6 +10,7 @@ from cfviz.charts.heatmap import heatmap, outline
 from cfviz.scale import Scale
 
 _MOST_NAMED = 24  # people, past which their names would overlap on a projector
+_BUTTONS = 28  # pixels under the cells, for the buttons that save the chart
 
 
 def by_person(
@@ -32,4 +33,4 @@ def by_person(
         title = f"{len(people):,} people, a column each"
         figure.update_xaxes(showticklabels=False, title_text=title)
     frames = [outline(0, people.index(name), size=(len(rows), 1)) for name in marked]
-    return figure.update_layout(shapes=frames)
+    return figure.update_layout(shapes=frames, margin_b=_BUTTONS)
