@@ -37,7 +37,8 @@ def test_every_familys_update_is_typeset(visit):
         "Bayesian": "bell",
     }
     for name, word in words.items():
-        page.get_by_role("radio", name=name, exact=True).click()
+        page.get_by_role("combobox", name="Model").click()
+        page.get_by_role("option", name=name, exact=True).click()
         expect(page.get_by_test_id("stMain")).to_contain_text(word)
         expect(page.locator(".katex-display")).to_have_count(2)
         expect(page.locator(".katex-error")).to_have_count(0)

@@ -110,7 +110,7 @@ def test_typed_settings_outlive_a_switch_of_model(open_page):
     app = open_page("factors", data="film-club", model="svd:learning_rate=0.03")
     widget(app, "number_input", "Factors").set_value(5).run()
     for name, spec in ("als", "als:factors=5"), ("svd", "svd:factors=5,learning_rate=0.03"):
-        widget(app, "button_group", "Model").set_value(name).run()
+        widget(app, "selectbox", "Model").set_value(name).run()
         assert app.query_params == {"data": "film-club", "model": spec}
 
 

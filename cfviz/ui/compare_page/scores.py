@@ -70,7 +70,8 @@ def leaderboard(comparison: Comparison, ratings: Ratings | None) -> None:
 
 @st.fragment
 def _table(comparison: Comparison, openable: bool) -> None:
-    with st.container(horizontal=True):
+    table = st.container()  # above its controls, which keeps them off the first screen
+    with st.container(horizontal=True, vertical_alignment="center"):
         titles = tables.views(comparison)
         view = controls.buttons(
             "Metrics", CompareView.metrics, titles, label_visibility="collapsed"
@@ -83,10 +84,11 @@ def _table(comparison: Comparison, openable: bool) -> None:
             _formulas(comparison, tables.VIEWS[view][1])
             st.markdown("**The settings that were used**")
             html(tables.settings_table(comparison.scored))
-    if openable:
-        onward.table(comparison, view)
-    else:
-        html(tables.leaderboard(comparison, view))
+    with table:
+        if openable:
+            onward.table(comparison, view)
+        else:
+            html(tables.leaderboard(comparison, view))
     spread = "± is the standard deviation between folds. " * (comparison.fold_count > 1)
     st.caption(spread + md(conditions(comparison)))
     if view == "cost" and comparison.scored:

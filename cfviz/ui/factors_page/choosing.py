@@ -29,11 +29,11 @@ def fitted(view: FactorsView) -> FactorModel:
 
 def show(view: FactorsView) -> None:
     spec, titles = view.model, FactorsView.model.titles
-    st.segmented_control(
+    st.selectbox(
         "Model",
         titles,
-        format_func=lambda name: md(titles[name]),
-        required=True,
+        format_func=titles.__getitem__,
+        width=190,
         label_visibility="collapsed",
         **link.bound("family", spec.model.name, lambda new: link.change(*latest().switch_to(new))),
     )
