@@ -52,5 +52,10 @@ def show(*parts: object) -> None:
     st.html(str(markup.tag("div", *parts, kind="sheet")))
 
 
+def fitted(*parts: object) -> None:
+    """A sheet that shrinks to fit a presented page."""
+    show(markup.tag("div", *parts, kind="fitted"))
+
+
 def sentence(*parts: object) -> None:
     show(markup.tag("p", *parts, kind="sentence"))

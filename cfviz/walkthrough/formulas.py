@@ -41,8 +41,13 @@ def _members(case: NeighborCase, table: pd.DataFrame) -> Markup:
         m.term("other", m.label(one.name), ref=cell_ref(case.axis, one.index, case.target))
         for one in table.head(_NAMED).itertuples(index=False)
     ]
-    more = [m.whole(f"and {len(table) - _NAMED:,} more")] if len(table) > _NAMED else []
-    return m.tag("span", "{", Markup(", ").join([*names, *more]), "}", kind="members")
+    more = [m.join(f"and {len(table) - _NAMED:,} more")] if len(table) > _NAMED else []
+    members = [*names, *more] or [Markup()]
+    members[0] = m.join("{", members[0])
+    # A mark stays with its name, or a line could begin with it.
+    marks = [","] * (len(members) - 1) + ["}"]
+    marked = (m.whole(*both) for both in zip(members, marks, strict=True))
+    return m.tag("span", Markup(" ").join(marked), kind="members")
 
 
 def deviation(case: NeighborCase, one: Any) -> Markup:

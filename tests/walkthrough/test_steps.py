@@ -20,6 +20,7 @@ from cfviz.walkthrough import (
     NeighborCase,
     bars,
     filled,
+    formulas,
     latex,
     opening,
     solution,
@@ -258,3 +259,10 @@ def test_a_course_that_hides_nothing_lists_rated_items_too():
     ratings = load_example("harsh-rater")
     assert "(rated)" in filled.best_for(fit("user-knn:k=2,hide=false", ratings), 2)
     assert text(filled.best_for(fit("user-knn:k=2", ratings), 2)).endswith("Item1 3.346, Item6 1.")
+
+
+def test_a_comma_in_a_set_of_names_stays_on_its_names_line():
+    case = Case.of(load_example("five-friends"), "user-knn:k=2", "Eve", "Item1")
+    members = tree(formulas.selection(case)).find(".//span[@class='members']")
+    kept = [(part.get("class"), text(part)) for part in members]
+    assert kept == [("whole", "{David,"), ("whole", "Carol}")]

@@ -120,15 +120,16 @@ def status(view: View) -> None:
         answer += f" (was {view.case_as_given.written})"
     book = CONVENTIONS[view.followed] if view.followed and not link.frame().lesson else None
     about = m.join(m.tag("b", book.source), ": ", book.about) if book else settings_in_force(case)
-    line = [m.tag("span", about, kind="settings book" if book else "settings")]
-    if not book or layout.presenting():
-        line.append(m.tag("span", f"{case.name('user')} · {case.name('item')}", kind="name"))
+    settings = m.tag("span", about, kind="settings book" if book else "settings")
+    cell = m.tag("span", f"{case.name('user')} · {case.name('item')}", kind="name")
+    named = not book or layout.presenting()
+    asked = m.tag("span", cell if named else "", m.whole("→ ", answer), kind="asked")
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="status-row"):
         if not layout.presenting():
             with layout.extra("book", width=270):
                 _book_box(view, "stretch")
             _example_link(view)
-        sheet.show(m.tag("div", *line, m.whole("→ ", answer), kind="status"), way_back)
+        sheet.show(m.tag("div", settings, asked, kind="status"), way_back)
 
 
 def _example_link(view: View) -> None:

@@ -99,9 +99,9 @@ def whole_matrix(view: View) -> None:
             "item": _page_of("Items", View.item_page, items, view.item),
         }
     best = filled.best_for(model, view.user) if ratings.n_items <= filled.MOST_RANKED else ""
-    sheet.show(filled.filled(model, window), best)
+    sheet.fitted(filled.filled(model, window), best)
     if ratings.n_users * ratings.n_items <= filled.MOST_CELLS:
-        st.download_button(
+        layout.extra("predictions").download_button(
             "Every prediction (CSV)",
             lambda: csv_bytes(filled.predictions(model)),
             "predictions.csv",
@@ -131,7 +131,7 @@ def my_book_says(view: View) -> None:
     if typed.strip():
         printed = matching.Printed.read(typed, case.figures.places - 2)
         with st.spinner("Trying every convention"):
-            sheet.show(_matches(view.edited, view.model, view.cell, printed))
+            sheet.fitted(_matches(view.edited, view.model, view.cell, printed))
 
 
 @cache.shared
