@@ -19,4 +19,5 @@ for problem in problems:
 
 with st.grid(3, gap="xsmall", min_column_width=280):
     for number, lesson in enumerate(lessons, 1):
-        link_card(str(number), lesson.link(1), md(f"{number}. {lesson.title}"), md(lesson.about))
+        about = "" if layout.presenting() else md(lesson.about)  # so that all fit one screen
+        link_card(str(number), lesson.link(1), md(f"{number}. {lesson.title}"), about)

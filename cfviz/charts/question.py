@@ -21,6 +21,7 @@ _STYLE = Markup(f"""<style>
 .marked .framed th {{ font-weight: 700; }}
 .marked button {{ all: unset; display: block; width: 100%; height: 100%; cursor: pointer; }}
 .marked button:is(:hover, :focus-visible) {{ outline: 3px solid {theme.ORANGE}; }}
+@media (max-width: 400px) {{ .marked th {{ padding: 0 0.1rem; font-size: 0.9rem; }} }}
 </style>""")
 
 

@@ -10,4 +10,5 @@ def link_card(key: str, target: View | Link, title: str, about: str) -> None:
     """`title` and `about` are Markdown."""
     with st.container(key=f"card-{key}", border=True, gap="xxsmall", height="stretch"):
         link.anchor(target, f":primary[**{title}**]")
-        st.markdown(about)
+        if about:
+            st.markdown(about)

@@ -185,7 +185,7 @@ def hold_still() -> None:
 
 
 def rename_users(ratings: Ratings, names: Mapping[str, str]) -> None:
-    """Before these ratings' users get new labels, so that each page keeps the ones it has chosen."""
+    """Call it as these ratings' users get new labels, so that each page keeps its people."""
     views = _state().place.views
     for name, given in views.items():
         views[name] = view_of(Link(name, tuple(given.items())), ratings).with_users_renamed(names)

@@ -46,12 +46,13 @@ def show(finished: Finished, ratings: Ratings | None) -> None:
 
     forms = {"command": "Command", "python": "Python", "plain": "Plain Surprise and implicit"}
     form = controls.buttons("Code", CompareView.code, forms, label_visibility="collapsed")
+    # Not highlighted: Streamlit's colors for code are too faint on white.
     if form == "command":
-        st.code(reproduce.command(comparison), "bash", wrap_lines=True)
+        st.code(reproduce.command(comparison), None, wrap_lines=True)
     elif form == "python":
-        st.code(reproduce.script(comparison), wrap_lines=True)
+        st.code(reproduce.script(comparison), None, wrap_lines=True)
     elif script := twins.twin_script(comparison):
-        st.code(script, wrap_lines=True)
+        st.code(script, None, wrap_lines=True)
     else:
         st.info("None of these models has a twin in Surprise or implicit.")
 

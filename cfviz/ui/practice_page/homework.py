@@ -9,8 +9,9 @@ import streamlit as st
 from cfviz import cache
 from cfviz.teaching.homework import Homework, paper, unguessable_seed
 from cfviz.teaching.practice import KINDS, SOURCES
-from cfviz.ui import controls, link, progress, sheet
+from cfviz.ui import controls, layout, link, progress, sheet
 from cfviz.views.practice import PracticeView
+from cfviz.walkthrough import markup as m
 
 
 def show(view: PracticeView) -> None:
@@ -20,7 +21,7 @@ def show(view: PracticeView) -> None:
         "Each student gets a numbered worksheet with its own numbers. You also get the answer key, "
         "the solutions and a Moodle quiz."
     )
-    choices, first = st.columns([2, 3], gap="large")
+    choices, first = st.columns([3, 2] if layout.presenting() else [2, 3], gap="large")
     with choices:
         titles = {key: kind.title for key, kind in KINDS.items()}
         controls.choices(
@@ -34,9 +35,10 @@ def show(view: PracticeView) -> None:
         homework = Homework(view.students, view.book, tuple(view.kinds), seed)
         _files(homework)
         st.caption("Keep this page's link and the number to yourself: they give the key.")
-    with first, st.container(border=True, height=470, key="worksheet"):
+    with first, st.container(border=True, key="worksheet"):
         sheet.style()
-        sheet.show(_first_worksheet(homework))
+        label, worksheet = "The first worksheet", _first_worksheet(homework)
+        sheet.show(m.tag("section", worksheet, kind="preview", label=label, tabindex=0))
 
 
 def _files(homework: Homework) -> None:

@@ -25,7 +25,7 @@ def show() -> None:
     layout.heading("Room", "Your class or meeting rates on its phones, and becomes the data set.")
     left, right = st.columns([3, 1], gap="medium")
     with left:
-        _form(controls.buttons("What to rate", RoomView.items, _LISTS))
+        _form(controls.buttons("What to rate", RoomView.items, _LISTS, wrap=True))
     if rooms := entering.rooms().owned(data.owner()):
         right.markdown("**Your rooms**")
         names = {one.id: one.name for one in data.workspace().data_sets}  # no two are alike
