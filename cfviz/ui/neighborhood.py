@@ -35,5 +35,5 @@ def as_latex(sheets: Mapping[str, Callable[[], Markup]]) -> None:
     chosen = st.segmented_control(
         "Copy as LaTeX", list(sheets), default=next(iter(sheets)), required=True
     )
-    st.code(latex.of(sheets[chosen]()), None, height=170, width=480)
     st.caption("It needs the amsmath package.")
+    st.code(latex.of(sheets[chosen]()), None, wrap_lines=True, width=480)
