@@ -1,6 +1,9 @@
 PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 
+# The tests start many processes, and without cached bytecode each would compile pandas afresh.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test lint
 
 run: .venv/.app

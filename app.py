@@ -5,6 +5,7 @@ from starlette.middleware import Middleware
 
 from cfviz.room.routes import routes
 from cfviz.ui import shell
+from cfviz.ui.batching import WholeRuns
 from cfviz.ui.owner import OwnerCookie
 
 # By what people come for. Each page has a name, a title and an icon.
@@ -36,7 +37,7 @@ def main() -> None:
 app = st.App(
     main,
     routes=routes(st.get_option("server.baseUrlPath")),
-    middleware=[Middleware(OwnerCookie)],
+    middleware=[Middleware(OwnerCookie), Middleware(WholeRuns)],
     lifespan=shell.lifespan,
     on_script_error=shell.show_error,
 )

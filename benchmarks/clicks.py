@@ -20,7 +20,7 @@ import cfviz
 from benchmarks.report import hardware, table
 from cfviz import warm_up
 from cfviz.storage.store import Store
-from tests.support import CHROMIUM, QUIET, serving, settle
+from tests.support import CHROMIUM, QUIET, WATCH_THE_SOCKET, serving, settle
 
 PAGES = (
     *("Data", "Similarity", "Walkthrough", "Factors", "Recommend"),
@@ -43,7 +43,7 @@ STOPWATCH = """() => { window.lap = new Promise((resolve) => {
   const timer = setInterval(() => {
     const waiting = !!document.querySelector(busy);
     progress ||= waiting;
-    if (waiting || app.dataset.testScriptState !== "notRunning" || !(performance.now() - changed > 400)) return;
+    if (waiting || window.asking || app.dataset.testScriptState !== "notRunning" || !(performance.now() - changed > 400)) return;
     clearInterval(timer);
     observer.disconnect();
     resolve([(changed - pressed) / 1000, progress]);
@@ -203,5 +203,6 @@ if __name__ == "__main__":
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
         for file in chosen.files:
             visitor = browser.new_page(viewport={"width": 1280, "height": 720})
+            visitor.add_init_script(WATCH_THE_SOCKET)
             benchmark(visitor, file, chosen.verbose)
             visitor.close()

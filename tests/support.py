@@ -23,6 +23,7 @@ QUIET = [
     "--disable-sync",
     "--disable-gpu",
 ]
+WITH_AN_ENDLESS_MODEL = sys.executable, "-m", "tests.browser.serve"
 
 # Each AppTest would read every installed package's metadata again, for longer than its page runs.
 manifest_scanner.scan_component_manifests = cache(manifest_scanner.scan_component_manifests)
@@ -66,11 +67,25 @@ def serving(data_folder, port=None, command=(sys.executable, "-m", "cfviz"), **e
         server.wait()
 
 
+# A page says that it is running only once the server has answered. This covers the time until then.
+WATCH_THE_SOCKET = """{
+  const RERUN = 0x5a, send = WebSocket.prototype.send
+  let quiet
+  const heard = () => (clearTimeout(quiet), (quiet = setTimeout(() => (window.asking = false), 50)))
+  WebSocket.prototype.send = function (message) {
+    if (message[0] === RERUN) clearTimeout(quiet), (window.asking = true)
+    for (const event of ["message", "close"]) this.addEventListener(event, heard)
+    send.call(this, message)
+  }
+}"""
+_SETTLED = """!window.asking && !document.querySelector('[data-testid=stSkeleton]')
+  && !!document.querySelector('[data-test-script-state=notRunning] h1')"""
+
+
 def settle(page):
     """Wait until the browser's page has finished running, and check that it did not fail."""
-    page.wait_for_timeout(150)
-    page.wait_for_selector('[data-testid="stApp"][data-test-script-state="notRunning"] h1')
-    page.wait_for_function("!document.querySelector('[data-testid=stSkeleton]')")
+    page.wait_for_timeout(100)
+    page.wait_for_function(_SETTLED, polling=30)
     assert "Something went wrong" not in page.inner_text("body")
 
 

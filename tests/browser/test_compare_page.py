@@ -9,11 +9,9 @@ from cfviz.recommending import exports
 from cfviz.report.page import html_report
 from cfviz.storage.store import Store
 from tests.evaluation.helpers import until
-from tests.support import serving, settle
+from tests.support import WITH_AN_ENDLESS_MODEL, serving, settle
 
-# Long fits, one after another, which leave a core for the browser.
-ENDLESS = "compare?data=film-club&split=holdout&run=1&tune=40&model=popular"
-ENDLESS += "&model=svd:factors=1000,epochs=10000"
+ENDLESS = "compare?data=film-club&split=holdout&run=1&model=popular&model=endless"
 
 
 def test_a_run_survives_another_page_and_a_reload_and_can_be_cancelled(visit):
@@ -40,7 +38,7 @@ def test_a_run_is_saved_though_its_tab_closed_and_a_killed_server_loses_only_its
     def saved():
         return list(Store(tmp_path).records.folder.glob("records/*/*.json"))
 
-    with serving(tmp_path) as server:
+    with serving(tmp_path, command=WITH_AN_ENDLESS_MODEL) as server:
         blocker = visit(f"{server.url}/{ENDLESS}")
         expect(blocker.locator(".scores")).to_contain_text("Most popular")
         tab = blocker.context.new_page()
@@ -56,7 +54,7 @@ def test_a_run_is_saved_though_its_tab_closed_and_a_killed_server_loses_only_its
         killed = blocker.url
         blocker.goto("about:blank")
 
-    with serving(tmp_path) as restarted:
+    with serving(tmp_path, command=WITH_AN_ENDLESS_MODEL) as restarted:
         blocker.goto(killed.replace(server.url, restarted.url))
         expect(blocker.get_by_text("That run is gone")).to_be_visible()
         blocker.goto(closed.replace(server.url, restarted.url))

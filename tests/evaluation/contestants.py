@@ -37,8 +37,11 @@ class Crashes(Bias):
 class Endless(Bias):
     name = title = "endless"
 
+    def cost(self, ratings):
+        return 200
+
     def _fit(self, on_epoch):
-        for epoch in range(6000):
+        for epoch in range(20_000):
             time.sleep(0.01)
             on_epoch(epoch, self)
 
