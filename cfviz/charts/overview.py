@@ -51,7 +51,7 @@ def histogram(ratings: Ratings) -> Picture:
     bars = _bars(heights, (f"{place:.4g}" for place in places), theme.BLUE, x=places)
     margin = (np.diff(np.sort(places)).min() if len(places) > 1 else scale.span / 4) / 2
     across = {
-        "title": "Rating",
+        "title": {"text": "Rating"},
         "range": [scale.low - margin, scale.high + margin],
         "dtick": 1 if 2 <= scale.span <= 10 else None,
     }
@@ -96,7 +96,9 @@ def long_tail(ratings: Ratings) -> Picture:
         )
         for part, color in parts
     ]
-    figure = _figure(traces, {"title": "Items, by popularity"}, unit(ratings).capitalize())
+    figure = _figure(
+        traces, {"title": {"text": "Items, by popularity"}}, unit(ratings).capitalize()
+    )
     return Picture(figure, sentence)
 
 
@@ -108,7 +110,7 @@ def _doubling(numbers: np.ndarray, across: str, up: str, color: str) -> go.Figur
     spans = [f"{low:,}–{end - 1:,}" if end - low > 1 else str(low) for low, end in pairwise(edges)]
     ticks = range(0, len(edges), -(-len(edges) // _MOST_TICKS))
     xaxis = {
-        "title": f"{across} (doubling)",
+        "title": {"text": f"{across} (doubling)"},
         "tickvals": [at - 0.5 for at in ticks],
         "ticktext": [f"{edges[at]:,}" for at in ticks],
     }
@@ -129,6 +131,6 @@ def _bars(heights: np.ndarray, names: Iterable[str], color: str, **place: np.nda
 
 def _figure(traces: list[go.Bar] | list[go.Scatter], xaxis: dict, up: str) -> go.Figure:
     whole_numbers = 1 if max(trace.y.max() for trace in traces) <= 6 else None
-    yaxis = {"title": up, "dtick": whole_numbers, "rangemode": "tozero"}
+    yaxis = {"title": {"text": up}, "dtick": whole_numbers, "rangemode": "tozero"}
     style = {"bargap": 0.12, "showlegend": False, "margin": {"l": 10, "r": 10, "t": 10, "b": 10}}
     return theme.figure(traces, _HEIGHT, xaxis=xaxis, yaxis=yaxis, **style)

@@ -50,11 +50,10 @@ def named_axis(names: Iterable[object], limit: int = 24, **style: Any) -> dict[s
 
 
 def figure(traces: Iterable[Any], height: int = 380, **layout: Any) -> go.Figure:
-    """A figure in the house style. Give `xaxis` and `yaxis` as dicts."""
+    """A figure in the house style. Give `xaxis` and `yaxis`, and their titles, as dicts."""
     style = {
         "template": {},  # copying a stock template takes longer than the rest
         "height": height,
-        "font": {"size": FONT_SIZE},
         "colorway": PALETTE,
         "margin": {"l": 10, "r": 10, "t": 30, "b": 10, "pad": 0},
         "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
@@ -62,4 +61,27 @@ def figure(traces: Iterable[Any], height: int = 380, **layout: Any) -> go.Figure
     }
     for axis in ("xaxis", "yaxis"):
         layout[axis] = {"automargin": True, **layout.get(axis, {})}
-    return go.Figure(list(traces), style | layout)
+    return go.Figure(list(traces), _lettered(style | layout, FONT_SIZE))
+
+
+def zoomed(figure: go.Figure, text: float, height: float) -> go.Figure:
+    """A copy, with its text and its height multiplied."""
+    layout = _lettered(figure.layout.to_plotly_json(), round(FONT_SIZE * text))
+    copy = go.Figure(figure.data, layout | {"height": round(layout["height"] * height)})
+    for trace in copy.data:
+        if "textfont" in trace and trace.textfont.size:
+            trace.textfont.size *= text
+    return copy
+
+
+def _lettered(layout: dict[str, Any], size: int) -> dict[str, Any]:
+    """Streamlit's theme sizes each kind of text on its own, and small."""
+
+    def sized(part: dict[str, Any], font: str = "font") -> dict[str, Any]:
+        return part | {font: part.get(font, {}) | {"size": size}}
+
+    parts = {name: sized(layout.get(name, {})) for name in ("legend", "hoverlabel")}
+    for name, axis in layout.items():
+        if name[1:5] == "axis":
+            parts[name] = sized(axis, "tickfont") | {"title": sized(axis.get("title", {}))}
+    return sized(layout) | parts

@@ -98,12 +98,13 @@ def each_result(
             runnable.append(spec)
     finished: dict[Spec, dict[int, Any]] = {spec: {} for spec in runnable}
 
-    def result(spec: Spec, numbers: Iterable[int]) -> Result:
+    @cache  # so that a watcher can tell that nothing is new
+    def result(spec: Spec, numbers: frozenset[int]) -> Result:
         return combine(spec, [finished[spec][number] for number in sorted(numbers)])
 
     def so_far() -> list[Result]:
-        begun = {spec: set(done.copy()) for spec, done in finished.items() if done}
-        common = set(range(len(folds))).intersection(*begun.values())
+        begun = {spec: frozenset(done.copy()) for spec, done in finished.items() if done}
+        common = frozenset(range(len(folds))).intersection(*begun.values())
         return [result(spec, common or numbers) for spec, numbers in begun.items()]
 
     progress, tasks = progress or Progress(), _tasks(folds, runnable)
@@ -113,7 +114,7 @@ def each_result(
         spec, number = tasks[place].arguments
         finished[spec][number] = outcome
         if len(finished[spec]) == len(folds):
-            yield spec, result(spec, finished[spec])
+            yield spec, result(spec, frozenset(finished[spec]))
     progress.so_far = list
 
 

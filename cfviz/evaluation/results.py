@@ -4,6 +4,7 @@ import statistics
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -104,7 +105,11 @@ class Result:
 
     def mean(self, metric: str) -> float:
         """Over the folds where it is defined, and NaN if there are none."""
-        return float(np.nanmean(self.folds[metric])) if metric in self.folds else np.nan
+        return self._means.get(metric, np.nan)
+
+    @cached_property
+    def _means(self) -> dict[str, float]:
+        return {metric: float(np.nanmean(values)) for metric, values in self.folds.items()}
 
     def spread(self, metric: str) -> float:
         """The standard deviation between folds."""

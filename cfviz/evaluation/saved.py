@@ -3,7 +3,7 @@
 import io
 import json
 import zipfile
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
@@ -20,9 +20,9 @@ _ARRAY = "__array__"
 def to_bytes(comparison: Comparison) -> bytes:
     arrays: dict[str, Any] = {}
 
-    def encode(value: object) -> object:
+    def encode(value: Any) -> object:
         if not isinstance(value, np.ndarray):
-            return vars(value)
+            return {one.name: getattr(value, one.name) for one in fields(value)}
         if value.ndim == 1:  # a number for each fold
             return {_ARRAY: value.tolist()}
         arrays[name := str(len(arrays))] = value

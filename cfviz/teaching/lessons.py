@@ -4,6 +4,7 @@ import os
 import re
 import tomllib
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -67,14 +68,16 @@ def load_lesson(key: str) -> Lesson:
     if file is None:
         raise CfvizError("There is no such lesson. The Lessons page lists them.")
     try:
-        return _lesson(key, tomllib.loads(file.read_text(encoding="utf-8-sig")))
+        return _lesson(key, file.read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise CfvizError(f"The lesson {file.name} cannot be read: {error.strerror}.") from error
     except ValueError as error:
         raise CfvizError(f"The lesson {file.name} cannot be read. {error}") from error
 
 
-def _lesson(key: str, written: dict[str, Any]) -> Lesson:
+@lru_cache(maxsize=100)
+def _lesson(key: str, toml: str) -> Lesson:
+    written = tomllib.loads(toml)
     title, about, tables = written.get("title"), written.get("about", ""), written.get("steps")
     if not (isinstance(title, str) and isinstance(about, str)):
         raise CfvizError('It needs title = "...", and may have about = "...".')

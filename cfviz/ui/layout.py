@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from cfviz.charts.theme import FONT_SIZE
+from cfviz.charts import theme
 from cfviz.ui import link
 
 _PRESENTED, _EMBEDDED = (1.3, 1.15), (0.85, 0.76)  # the sizes of a chart's text and of its height
@@ -51,23 +51,8 @@ def chart(
     figure: go.Figure, key: str, alt: str, on_click: Callable[[Any], None] | None = None
 ) -> None:
     """Show a figure. `on_click` is called, before the next run, with a point's `customdata`."""
-    zoom, stretch = _EMBEDDED if embedded() else _PRESENTED if presenting() else (1, 1)
-    if zoom != 1:
-        figure = go.Figure(figure)
-        figure.layout.height = round((figure.layout.height or 400) * stretch)
-        for trace in figure.data:
-            if "textfont" in trace and trace.textfont.size:
-                trace.textfont.size = trace.textfont.size * zoom
-    font = {"size": round(FONT_SIZE * zoom)}
-    # Streamlit's theme sets these one by one, and small.
-    axis = {"tickfont": font, "title": {"font": font}}
-    axes = [name for name in figure.layout.to_plotly_json() if name[1:5] == "axis"]
-    figure.update_layout(
-        font=font,
-        legend_font=font,
-        hoverlabel_font=font,
-        **dict.fromkeys(axes, axis),
-    )
+    if embedded() or presenting():
+        figure = theme.zoomed(figure, *(_EMBEDDED if embedded() else _PRESENTED))
 
     def clicked() -> None:
         points = [one for one in st.session_state[key].selection.points if "customdata" in one]

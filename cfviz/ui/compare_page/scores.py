@@ -1,5 +1,8 @@
 """The tabs that show the scores behind the verdict."""
 
+from functools import lru_cache
+
+import plotly.graph_objects as go
 import streamlit as st
 
 from cfviz.charts import comparison as charts
@@ -10,7 +13,7 @@ from cfviz.evaluation.protocol import TASKS
 from cfviz.evaluation.request import Request
 from cfviz.evaluation.results import Comparison
 from cfviz.evaluation.significance import METHOD, leads_with
-from cfviz.evaluation.verdict import verdicts
+from cfviz.evaluation.verdict import verdict, verdicts
 from cfviz.execution.progress import Progress
 from cfviz.ratings import Ratings
 from cfviz.report import tables
@@ -30,6 +33,10 @@ def provisional(request: Request, progress: Progress) -> None:
     comparison = request.so_far(progress)
     if not comparison.results:
         return
+    # Most polls find the same results, whose pictures are then drawn already.
+    if (last := st.session_state.get("provisional")) and last.results == comparison.results:
+        comparison = last
+    st.session_state["provisional"] = comparison
     have, wanted = len(comparison.results), len(request.specs)
     who = "every model" if have == wanted else f"{have} of {wanted} models"
     st.markdown(f"**Provisional:** {who}, on the folds done so far. A verdict takes all of them.")
@@ -42,15 +49,19 @@ def _rows(comparison: Comparison) -> int:
     return max(len(comparison.contestants(task)) for task in comparison.tasks)
 
 
+@lru_cache(maxsize=16)
+def _dots(comparison: Comparison, task: str) -> go.Figure:
+    return standings.dots(comparison, verdict(comparison, task), _rows(comparison))
+
+
 def _pictures(comparison: Comparison, key: str) -> None:
     said, both = verdicts(comparison), st.container(gap=None)
-    rows = _rows(comparison)
     for column, one in zip(both.columns(len(said)), said, strict=True):
         if comparison.contestants(one.task):
             with column:
                 alt = f"{TASKS[one.task]}: each model's score, with its interval"
-                layout.chart(standings.dots(comparison, one, rows), f"{key}-{one.task}", alt)
-    if rows:
+                layout.chart(_dots(comparison, one.task), f"{key}-{one.task}", alt)
+    if _rows(comparison):
         both.caption(standings.reading(said))
 
 
