@@ -6,6 +6,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.support import CHROMIUM, QUIET, WATCH_THE_SOCKET, WITH_AN_ENDLESS_MODEL, serving, settle
 
 PATIENCE = 90_000  # milliseconds; the first page of a fresh clone may wait for the compiler
+KEEP_COMPILED = "--process-per-site", "--js-flags=--no-flush-bytecode --no-opt"
 expect.set_options(timeout=PATIENCE)
 
 
@@ -14,7 +15,7 @@ def browser():
     if CHROMIUM is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH.")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=[*QUIET, *KEEP_COMPILED])
 
 
 @pytest.fixture(scope="session")
@@ -23,21 +24,36 @@ def server(browser, tmp_path_factory):
         yield running
 
 
+def new_context(browser, **device):
+    context = browser.new_context(**{"viewport": {"width": 1280, "height": 720}} | device)
+    context.add_init_script(WATCH_THE_SOCKET)
+    context.set_default_timeout(PATIENCE)
+    return context
+
+
+@pytest.fixture(scope="session")
+def lasting_tab(browser, server):
+    """It keeps its process alive, where later tabs find Streamlit's and Plotly's code compiled."""
+    tab = new_context(browser).new_page()
+    tab.goto(f"{server.url}/_stcore/health")
+    return tab
+
+
 @pytest.fixture
-def visit(browser, server):
+def visit(browser, server, lasting_tab):
     """Open a path such as "walkthrough?step=2", or a whole address, as a new visitor."""
-    contexts = []
+    contexts, warm = [], lasting_tab.context
 
     def open_as_new_visitor(path="", **device):
-        device.setdefault("viewport", {"width": 1280, "height": 720})
-        contexts.append(browser.new_context(**device))
-        contexts[-1].add_init_script(WATCH_THE_SOCKET)
+        contexts.append(new_context(browser, **device) if device or warm in contexts else warm)
         page = contexts[-1].new_page()
-        page.set_default_timeout(PATIENCE)
         page.goto(path if path.startswith("http") else f"{server.url}/{path}")
         settle(page)
         return page
 
     yield open_as_new_visitor
-    for context in contexts:
-        context.close()
+    for opened in {*contexts, *warm.pages} - {warm, lasting_tab}:
+        opened.close()
+    warm.clear_cookies()
+    warm.clear_permissions()
+    lasting_tab.evaluate("localStorage.clear()")
