@@ -33,8 +33,8 @@ RULES: Rules[Shape, Layout | None] = Rules()  # None: the cells would serve for 
 
 
 def guess_layout(table: Table) -> Layout | None:
-    found = RULES.first(Shape(table))
-    return found.outcome if found else "long"
+    """None also if no rule fits, as with a block of small numbers."""
+    return found.outcome if (found := RULES.first(Shape(table))) else None
 
 
 @RULES.rule("long", "user,item,rating|Ana,Up,5")
@@ -82,20 +82,15 @@ def names_stand_beside_one_item(shape: Shape) -> bool:
     return one_item or len(shape.columns) < 2
 
 
-@RULES.rule("long", "Ana,Up,5|Bo,Big,3")
-def one_column_at_most_has_numbers(shape: Shape) -> bool:
-    return len(shape.numeric) < 2
-
-
 @RULES.rule("wide", "Ana,5,3|Bo,4,1")
 def names_stand_beside_numbers_on_one_scale(shape: Shape) -> bool:
     headed = shape.headed and (len(shape.small) > 1 or len(shape.words) < 2)
-    named = shape.named_rows or not shape.words
-    return not shape.all_numbers and named and (headed or _alike(shape.numeric))
+    named = not shape.all_numbers and (shape.named_rows or not shape.words)
+    return named and len(shape.numeric) > 1 and (headed or _alike(shape.numeric))
 
 
 @RULES.rule("long", "Ana,71,5|Ana,72,3|Ana,75,1|Bo,71,4")
-def names_recur_beside_numbers(shape: Shape) -> bool:
+def other_names_stand_beside_numbers(shape: Shape) -> bool:
     return not shape.all_numbers
 
 
@@ -117,15 +112,10 @@ def too_many_columns_could_be_ratings(shape: Shape) -> bool:
 @RULES.rule(None, "55,80,31|70,45,90|55,62,20|91,33,47")
 def large_numbers_have_gaps_or_seldom_recur(shape: Shape) -> bool:
     first, second, *rest = shape.columns
-    once_each = (
-        rest
-        and not (shape.small or shape.timed)
-        and min(first.variety, second.variety) > SELDOM_RECURS
-    )
-    unsure = len(shape.small) < len(shape.columns) and (
-        once_each or not all(c.full for c in shape.columns)
-    )
-    return bool(unsure) and (shape.headed or not first.grouped)
+    seldom = min(first.variety, second.variety) > SELDOM_RECURS
+    once_each = bool(rest) and seldom and not (shape.small or shape.timed)
+    unsure = once_each or not all(column.full for column in shape.columns)
+    return unsure and len(shape.small) < len(shape.columns) and (shape.headed or not first.grouped)
 
 
 @RULES.rule("long", "1,31,5|1,57,3|2,31,4")
@@ -153,11 +143,6 @@ def small_ids_never_repeat_a_pair(shape: Shape) -> bool:
     ordered = first.grouped and bool((np.diff(first.numbers) >= 0).all())
     keyed = are_keys(first, second) and (ordered or len(first.table) >= LONG_ENOUGH)
     return not shape.headed and (shape.timed or keyed)
-
-
-@RULES.rule(None, "5,3,1|4,2,1|1,1,5")
-def a_block_of_small_numbers_fits_both(shape: Shape) -> bool:
-    return True
 
 
 def _valued(columns: list[Column]) -> bool:

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from cfviz.errors import CfvizError
+from cfviz.io.reading.attempt import Attempt, Meaning
 from cfviz.io.reading.cells import BLANK, as_labels, yes_or_no
-from cfviz.io.reading.entries import Entries, Meaning, read_values
 from cfviz.io.reading.event_types import ask_if_codes, holds_event_types, read_types
 from cfviz.io.reading.headings import best_named, is_id, is_named, is_of_others, sign, words
 from cfviz.io.reading.notes import LISTED, Notes, listing, quote
@@ -15,6 +15,7 @@ from cfviz.io.reading.options import NONE, Answer, Question, ReadOptions
 from cfviz.io.reading.sides import items_first
 from cfviz.io.reading.table import JUDGED_COLUMNS, Column, Table, are_keys, pair_variety
 from cfviz.io.reading.times import looks_like_time, read_times
+from cfviz.io.reading.values import read_values
 from cfviz.io.reading.verdicts import MOST_LEVELS, holds_verdicts
 
 ROLES = ("user", "item", "rating", "time", "event")
@@ -22,52 +23,50 @@ _EVENTS = Answer("None: each row is one event", {"rating": NONE})
 Roles = dict[str, Column | None]  # None: there is no such column. A role still open is absent.
 
 
-def read_long(table: Table, options: ReadOptions, notes: Notes) -> tuple[Entries, ReadOptions]:
-    roles, spare = _assign(table, options, notes)
+def read_long(it: Attempt) -> None:
+    table, options, notes = it.table, it.options, it.notes
+    roles, it.beside = _assign(table, options, notes)
     user, item, rating, time, event = (roles[role] for role in ROLES)
     assert user and item
-    users, user_labels = _ids(user, notes)
-    items, item_labels = _ids(item, notes)
-    rows = pd.DataFrame({"user": users, "item": items, "value": 1.0, "line": table.lines})
-    rows["row"] = np.arange(len(rows), dtype=np.int32)
-    named = (users >= 0) & (items >= 0)
-    notes.left_out(table.lines[~named], notes.unit, "with no user or no item")
-    meaning = "count" if event else _meaning(rating)
-    if rating and not (meaning or options.rating or options.kind or options.scale):
+    it.rows = pd.DataFrame({"row": np.arange(len(table), dtype=np.int32), "line": table.lines})
+    for axis, column in (("user", user), ("item", item)):
+        it.rows[axis], it.labels[axis] = _ids(column, notes)
+    it.leave_out(
+        (it.rows["user"] < 0) | (it.rows["item"] < 0), notes.unit, "with no user or no item"
+    )
+    it.meaning = "count" if event else _meaning(rating)
+    if rating and not (it.meaning or options.rating or options.kind or options.scale):
         ask_if_codes(rating)
-    type_names: tuple[str, ...] = ()
     if event:
-        rows["type"], type_names = read_types(event)
-        notes.left_out(table.lines[named & (rows["type"] < 0)], notes.unit, "with no event type")
-        named &= rows["type"].to_numpy() >= 0
-        options = _exported_weights(table, options) if table.literal else options
+        types, it.type_names = read_types(event)
+        it.rows["type"] = types[it.rows["row"]]
+        it.leave_out(it.rows["type"] < 0, notes.unit, "with no event type")
+        if table.literal:
+            it.guess(**_exported_weights(table))
+    it.rows["value"] = 1.0
     if rating:
-        codes = np.where(named, rating.codes, 0)
-        rows["value"], options = read_values(table, codes, table.lines, meaning, options, notes)
+        codes = rating.codes[it.rows["row"]]
+        it.rows["value"] = read_values(it, codes, it.rows["line"].to_numpy())
         if event:  # a view has no quantity
-            rows["value"] = rows["value"].fillna(0).replace(0, 1)
+            it.rows["value"] = it.rows["value"].fillna(0).replace(0, 1)
         else:
-            notes.left_out(table.lines[named & (codes == 0)], notes.unit, "with no rating")
+            it.leave_out(codes == 0, notes.unit, "with no rating")
+            it.rows = it.rows.dropna(subset="value")
     if table.literal and "repeats" in table.header:  # a download gives an unusual rule
-        options = options.filled(repeats=table.column("repeats").sample()[0])
+        it.guess(repeats=table.column("repeats").sample()[0])
     if time:
-        rows["time"], day_first = read_times(time, options.day_first, notes)
-        options = options.filled(day_first=day_first)
-
-    names = {role: column.name if column else NONE for role, column in roles.items()}
-    rows = rows[named & rows["value"].notna()]
-    entries = Entries(user_labels, item_labels, rows, meaning, None, type_names, tuple(spare))
-    return entries, options.filled(**names)
+        it.rows["time"] = read_times(it, time)[it.rows["row"]]
+    it.guess(**{role: column.name if column else NONE for role, column in roles.items()})
 
 
-def _exported_weights(table: Table, options: ReadOptions) -> ReadOptions:
+def _exported_weights(table: Table) -> dict[str, object]:
     """A download gives each event's weight, and marks those of the type to predict."""
     event, weight, target = (table.column(name).codes for name in ("event", "weight", "target"))
     first = np.unique(event, return_index=True)[1]
     names = as_labels(table.text(event[first]), literal=True)
     marked = [name for name, n in zip(names, table.numbers[target[first]], strict=True) if n == 1]
     weights = dict(zip(names, table.numbers[weight[first]], strict=True))
-    return options.filled(weights=weights, target=marked[0] if marked else NONE)
+    return {"weights": weights, "target": marked[0] if marked else NONE}
 
 
 def _assign(table: Table, options: ReadOptions, notes: Notes) -> tuple[Roles, list[Column]]:

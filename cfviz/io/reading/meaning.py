@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from cfviz.io.reading.entries import Entries
-from cfviz.io.reading.notes import LISTED, Notes
-from cfviz.io.reading.options import NONE, Answer, Question, ReadOptions
+from cfviz.io.reading.attempt import Attempt
+from cfviz.io.reading.notes import LISTED
+from cfviz.io.reading.options import NONE, Answer, Question
 from cfviz.scale import Scale
 from cfviz.words import counted
 
@@ -18,81 +18,75 @@ _COUNTS = Answer(
 )
 
 
-def interpret(
-    entries: Entries, options: ReadOptions, literal: bool, notes: Notes
-) -> tuple[pd.DataFrame, bool, ReadOptions]:
-    """The rows that stand, whether their values are counts, and the options with the kind."""
-    rows = entries.rows
-    if isinstance(options.missing, float):
-        marked = rows["value"] == options.missing
-        notes.left_out(rows["line"][marked], "cell", f"with {options.missing:g}, as unrated")
-        rows = rows[~marked]
-    if rows.empty:
-        return rows, False, options
-    tally = rows["value"].value_counts().sort_index()
+def interpret(it: Attempt) -> bool:
+    """Settle the kind, the unrated marker and the scale, and say whether the values are counts."""
+    if isinstance(missing := it.options.missing, float):
+        it.leave_out(it.rows["value"] == missing, "cell", f"with {missing:g}, as unrated")
+    if it.rows.empty:
+        return False
+    tally, kind = it.rows["value"].value_counts().sort_index(), it.options.kind
+    if not it.table.literal and it.meaning != "count":
+        unscaled = kind == "implicit" or not (kind or it.options.scale)
+        if len(tally) == 1 and len(it.rows) > BY_CHANCE and unscaled:
+            _as_events(it, f", since every rating is {tally.index[0]:.10g}")
+            return True
+        if kind != "implicit":
+            _settle_ranks(it)
+    if it.options.order and kind != "implicit":
+        it.guess(scale=Scale(1, max(len(it.options.order), 2)))
 
-    uniform = (
-        len(tally) == 1 and len(rows) > BY_CHANCE and entries.meaning != "count" and not literal
-    )
-    if uniform and (options.kind == "implicit" or not (options.kind or options.scale)):
-        notes.append(f"Read as implicit data, since every rating is {tally.index[0]:.10g}.")
-        return rows.assign(value=1.0), True, options.filled(kind="implicit", missing=NONE)
-    if not literal and entries.meaning != "count" and options.kind != "implicit":
-        options = _with_ranks(rows, entries, options, notes)
-    if options.order and options.kind != "implicit":
-        options = options.filled(scale=Scale(1, max(len(options.order), 2)))
+    if it.type_names or _are_counts(it, tally):
+        it.leave_out(it.rows["value"] <= 0, "cell", "with 0 or less, which counts no event")
+        it.options = replace(it.options, kind="implicit")
+        return True
 
-    if entries.type_names:
-        options = replace(options, kind="implicit")
-    if entries.type_names or _are_counts(tally, entries, options, literal, notes):
-        nothing = rows["value"] <= 0
-        notes.left_out(rows["line"][nothing], "cell", "with 0 or less, which counts no event")
-        return rows[~nothing], True, options.filled(kind="implicit", missing=NONE)
-
-    if options.missing is None and not literal:
-        marker = _possible_marker(tally, entries.gaps, options.scale)
-        if marker == 0 and options.kind == "implicit":
-            return interpret(entries, replace(options, missing=0.0), literal, notes)
+    if missing is None and not it.table.literal:
+        marker = _possible_marker(tally, it.gaps, it.options.scale)
+        if marker == 0 and kind == "implicit":
+            it.guess(missing=0.0)
+            return interpret(it)
         if marker is not None:
-            raise _marker_question(marker, rows, options, notes)
-        if entries.gaps and tally.index[0] == 0:
-            where = notes.at(rows["line"][rows["value"] == 0])
-            notes.append(f"Read 0 as a rating, since other cells are unrated: {where}.")
-    if options.kind == "implicit":
-        notes.append("Read as implicit data: each rating counts as one event, whatever its value.")
-        return rows.assign(value=1.0), False, options.filled(missing=NONE)
-    if not literal:
-        _check_scale(rows, tally, entries, options, notes)
-    return _on_scale(rows, tally, options.filled(kind="explicit", missing=NONE), notes)
+            raise _marker_question(it, marker)
+        if it.gaps and tally.index[0] == 0:
+            where = it.notes.at(it.rows["line"][it.rows["value"] == 0])
+            it.notes.append(f"Read 0 as a rating, since other cells are unrated: {where}.")
+    if kind == "implicit":
+        _as_events(it, ": each rating counts as one event, whatever its value")
+    else:
+        _settle_scale(it, tally)
+    return False
 
 
-def _on_scale(
-    rows: pd.DataFrame, tally: pd.Series, options: ReadOptions, notes: Notes
-) -> tuple[pd.DataFrame, bool, ReadOptions]:
-    """On a conventional scale, unless the ratings pile up at a lower top. Reversed, if asked."""
+def _as_events(it: Attempt, why: str) -> None:
+    it.notes.append(f"Read as implicit data{why}.")
+    it.rows["value"] = 1.0
+    it.guess(kind="implicit")
+
+
+def _settle_scale(it: Attempt, tally: pd.Series) -> None:
+    """A conventional scale, unless the ratings pile up at a lower top. Reversed, if asked."""
+    if not it.table.literal:
+        _check_scale(it, tally)
     usual, top = Scale.holding(tally.index), tally.index[-1]
     piled = tally.iloc[-1] >= max(PILE, tally.sum() / 20) and top > tally.index[0]
-    scale = options.scale or (Scale(usual.low, top) if piled else usual)
-    if options.reverse:
-        notes.append(f"Reversed the scale: {scale.low:g}, the best, is now {scale.high:g}.")
-        rows = rows.assign(value=scale.clip((scale.low + scale.high - rows["value"]).round(12)))
-    summed = options.repeats == "sum"
-    return rows, False, options.filled(scale=None if summed else scale, reverse=False)
+    scale = it.options.scale or (Scale(usual.low, top) if piled else usual)
+    if it.options.reverse:
+        it.notes.append(f"Reversed the scale: {scale.low:g}, the best, is now {scale.high:g}.")
+        it.rows["value"] = scale.clip((scale.low + scale.high - it.rows["value"]).round(12))
+    it.guess(kind="explicit", scale=None if it.options.repeats == "sum" else scale, reverse=False)
 
 
-def _with_ranks(
-    rows: pd.DataFrame, entries: Entries, options: ReadOptions, notes: Notes
-) -> ReadOptions:
+def _settle_ranks(it: Attempt) -> None:
     """Ask which end is best, if the values are called ranks or each user has 1, 2, 3 once."""
-    users, values = rows["user"].to_numpy(), rows["value"].to_numpy()
+    options, users, values = it.options, it.rows["user"].to_numpy(), it.rows["value"].to_numpy()
     low, high = values.min(), values.max()
     n, total, squares = (np.bincount(users, (values + (low == 0)) ** power) for power in range(3))
     ranked = (total == n * (n + 1) / 2) & (squares == total * (2 * n + 1) / 3) & (n > 2)
-    by_values = ranked.sum() > 2 and n[ranked].sum() > len(rows) / 2  # others may have ties
-    if options.order or not (by_values or entries.meaning == "rank") or low == high:
-        return options
+    by_values = ranked.sum() > 2 and n[ranked].sum() > len(values) / 2  # others may have ties
+    if options.order or not (by_values or it.meaning == "rank") or low == high:
+        return
     if low == 0 and not by_values and options.missing is None:
-        raise _marker_question(0.0, rows, options, notes)
+        raise _marker_question(it, 0.0)
     if options.reverse is None:
         raise Question(
             f"The values look like ranks from {low:g} to {high:g}. Which is best?",
@@ -100,7 +94,7 @@ def _with_ranks(
             Answer(f"{high:g} is best", {"reverse": False}),
             Answer("Neither: each is one event", {"kind": "implicit"}),
         )
-    return options.filled(scale=Scale(low, high)) if options.reverse else options
+    it.guess(scale=Scale(low, high) if options.reverse else None)
 
 
 def _quantile(tally: pd.Series, share: float) -> float:
@@ -115,23 +109,21 @@ def _long_tailed(tally: pd.Series) -> bool:
     return 5 * _quantile(positive, 0.5) <= positive.index[-1]
 
 
-def _are_counts(
-    tally: pd.Series, entries: Entries, options: ReadOptions, literal: bool, notes: Notes
-) -> bool:
-    values = tally.index
+def _are_counts(it: Attempt, tally: pd.Series) -> bool:
+    options, values = it.options, tally.index
     if options.kind == "explicit" or (options.kind is None and options.scale):
         return False
-    said = entries.meaning == "count" or bool(options.kind and options.repeats == "sum")
-    if said or literal:
+    said = it.meaning == "count" or bool(options.kind and options.repeats == "sum")
+    if said or it.table.literal:
         return said
     if values.isin((0, 1)).all() and 1 in values:
-        notes.append("Read as implicit data, since no value is other than 0 or 1.")
+        it.notes.append("Read as implicit data, since no value is other than 0 or 1.")
         return True
     if options.kind == "implicit":
-        return _long_tailed(tally) and _possible_marker(tally, entries.gaps, None) in (None, 0)
+        return _long_tailed(tally) and _possible_marker(tally, it.gaps, None) in (None, 0)
     large = np.count_nonzero(values > 10)
-    if _long_tailed(tally) and values[-1] > 100 and large > 3 and entries.meaning is None:
-        notes.append(f"Read as counts (implicit data), since they run up to {values[-1]:,.10g}.")
+    if _long_tailed(tally) and values[-1] > 100 and large > 3 and it.meaning is None:
+        it.notes.append(f"Read as counts (implicit data), since they run up to {values[-1]:,.10g}.")
         return True
     return False
 
@@ -167,9 +159,8 @@ def _possible_marker(tally: pd.Series, gaps: int | None, scale: Scale | None) ->
     return 0.0 if heap or (zeros >= 0.25 and tally[0.0] > 2) else None
 
 
-def _marker_question(
-    marker: float, rows: pd.DataFrame, options: ReadOptions, notes: Notes
-) -> Question:
+def _marker_question(it: Attempt, marker: float) -> Question:
+    rows, options, notes = it.rows, it.options, it.notes
     marked = rows["value"] == marker
     others = rows["value"][~marked]
     rest = f", and the others run from {others.min():g} to {others.max():g}" if len(others) else ""
@@ -183,18 +174,16 @@ def _marker_question(
     )
 
 
-def _check_scale(
-    rows: pd.DataFrame, tally: pd.Series, entries: Entries, options: ReadOptions, notes: Notes
-) -> None:
+def _check_scale(it: Attempt, tally: pd.Series) -> None:
     """Ask about values that lie off the scale given, or far from all the rest."""
-    scale = options.scale
-    if scale is None:
+    rows, options, notes = it.rows, it.options, it.notes
+    if (scale := options.scale) is None:
         if options.kind or (options.missing == NONE and _possible_marker(tally, len(rows), None)):
             return
         usual = Scale.holding([_quantile(tally, 0.1), _quantile(tally, 0.9)])
         strays = usual.high <= 10 and tally.index[-1] > 2 * max(usual.high, 5)
         if not strays and not (
-            _long_tailed(tally) and (entries.meaning is None or tally.index[-1] > 100)
+            _long_tailed(tally) and (it.meaning is None or tally.index[-1] > 100)
         ):
             return
         off = rows[rows["value"] > (max(usual.high, 5) if strays else np.inf)]

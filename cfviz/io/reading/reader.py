@@ -4,14 +4,13 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from cfviz.errors import CfvizError
 from cfviz.events import Events
 from cfviz.io.reading import limits
 from cfviz.io.reading.asking import read_or_ask
+from cfviz.io.reading.attempt import Attempt
 from cfviz.io.reading.attributes import with_descriptions
-from cfviz.io.reading.entries import Entries
 from cfviz.io.reading.event_types import weigh
 from cfviz.io.reading.formats.delimited import split_again
 from cfviz.io.reading.header import find_table, regular, without_rows
@@ -73,39 +72,41 @@ def with_titles(ratings: Ratings, source: Source, encoding: str | None = None) -
     return titled_from(ratings, sheets[titles_sheet(list(sheets)) or next(iter(sheets))]())
 
 
-def _read(table: Table, options: ReadOptions) -> Reading:
-    notes, asked = Notes(table.unit), options
-    written, table, options = _shaped(table, options.filled(encoding=table.encoding), notes)
-    wide = options.layout == "wide"
-    entries, options = (read_wide if wide else read_long)(table, options, notes)
-    if not wide and not table.literal:
-        entries = settle_spellings(entries, options, notes)
-    rows, counts, options = interpret(entries, options, table.literal, notes)
-    if rows.empty:
-        hint = _NO_USERS * wide
-        raise CfvizError(" ".join([f"The file holds no ratings{hint}.", *notes[-3:]]))
-    limits.check(len(rows), "ratings")
-    if options.reverse and options.kind == "implicit":
+def _read(table: Table, given: ReadOptions) -> Reading:
+    it = Attempt(table, given.filled(encoding=table.encoding), Notes(table.unit))
+    written = _take_shape(it)
+    wide = it.options.layout == "wide"
+    (read_wide if wide else read_long)(it)
+    if not wide and not it.table.literal:
+        settle_spellings(it)
+    counts = interpret(it)
+    if it.rows.empty:
+        raise CfvizError(
+            " ".join([f"The file holds no ratings{_NO_USERS * wide}.", *it.notes[-3:]])
+        )
+    limits.check(len(it.rows), "ratings")
+    if given.reverse and it.options.kind == "implicit":
         raise CfvizError("Only ratings can be reversed, and these are counts or events.")
-    if entries.type_names:
-        options = weigh(entries.type_names, rows["type"], options, asked.event, notes)
-    elif options.weights is not None or options.target not in (None, NONE):
+    if it.type_names:
+        it.options = weigh(it.type_names, it.rows["type"], it.options, given.event, it.notes)
+    elif given.weights is not None or given.target not in (None, NONE):
         raise CfvizError("Weights and a target need a column of event types. Say which it is.")
-    options = settle_repeats(rows, counts, options, notes)
-    ratings, rows = _build(entries, rows, options, notes)
+    settle_repeats(it, counts)
+    ratings = _build(it)
     if not wide:
-        ignored = {table.column(name) for name in options.ignore or ()}
-        beside = [column for column in entries.beside if column not in ignored]
-        ratings, kept = with_descriptions(ratings, rows, beside, notes)
-        unused = tuple(column.name for column in entries.beside if column not in kept)
-        notes.left_out_named(() if table.literal else unused, "column", "beside the ratings")
-        options = options.filled(ignore=unused)
-    options = replace(options, scale=ratings.scale)
-    return Reading(ratings, tuple(notes), options, table.names, rows=written.outer_rows())
+        ignored = {it.table.column(name) for name in given.ignore or ()}
+        wanted = [column for column in it.beside if column not in ignored]
+        ratings, kept = with_descriptions(ratings, it.rows, wanted, it.notes)
+        unused = tuple(column.name for column in it.beside if column not in kept)
+        it.notes.left_out_named(() if it.table.literal else unused, "column", "beside the ratings")
+        it.guess(ignore=unused)
+    options = replace(it.options, scale=ratings.scale).filled(missing=NONE)
+    return Reading(ratings, tuple(it.notes), options, it.table.names, rows=written.outer_rows())
 
 
-def _shaped(table: Table, options: ReadOptions, notes: Notes) -> tuple[Table, Table, ReadOptions]:
-    """The rows of data as they are written, those to read, and the options with the layout."""
+def _take_shape(it: Attempt) -> Table:
+    """Settle the header and the layout. Returns the rows of data as they are written."""
+    table, options, notes = it.table, it.options, it.notes
     if layout := list_layout(table, options):
         written, (table, headed) = table, as_long(table, options.filled(layout=layout), notes)
     else:
@@ -120,8 +121,9 @@ def _shaped(table: Table, options: ReadOptions, notes: Notes) -> tuple[Table, Ta
         )
     if options.user is None:
         refuse_own_export(table)
-    options = options.filled(header=headed, layout=layout or _layout(table, options))
-    return written, regular(table, options.layout == "wide", notes), options
+    it.guess(header=headed, layout=layout or _layout(table, options))
+    it.table = regular(table, it.options.layout == "wide", notes)
+    return written
 
 
 def _layout(table: Table, options: ReadOptions) -> str:
@@ -139,29 +141,26 @@ def _layout(table: Table, options: ReadOptions) -> str:
     )
 
 
-def _build(
-    entries: Entries, rows: pd.DataFrame, options: ReadOptions, notes: Notes
-) -> tuple[Ratings, pd.DataFrame]:
-    labels, places = {}, {}
-    for axis, known in (("user", entries.user_labels), ("item", entries.item_labels)):
+def _build(it: Attempt) -> Ratings:
+    rows, options = it.rows, it.options
+    for axis, known in it.labels.items():
         rated = np.bincount(rows[axis], minlength=len(known)) > 0
-        notes.left_out_named(known[~rated], axis, "with no rating")
-        labels[axis], places[axis] = (
-            known[rated],
-            (np.cumsum(rated, dtype=np.int32) - 1)[rows[axis]],
-        )
+        it.notes.left_out_named(known[~rated], axis, "with no rating")
+        it.labels[axis] = known[rated]
+        rows[axis] = (np.cumsum(rated, dtype=np.int32) - 1)[rows[axis]]
+    users, items, values = (rows[name].to_numpy() for name in ("user", "item", "value"))
     times = rows["time"].to_numpy() if "time" in rows and rows["time"].notna().any() else None
     repeats = "latest" if options.repeats in (None, "separate") else options.repeats
-    events = Events(places["user"], places["item"], rows["value"].to_numpy(), times, repeats)
+    events = Events(users, items, values, times, repeats)
     if options.weights is not None:
         events = replace(
             events,
             types=rows["type"].to_numpy(),
-            type_names=entries.type_names,
-            weights=tuple(options.weights[name] for name in entries.type_names),
+            type_names=it.type_names,
+            weights=tuple(options.weights[name] for name in it.type_names),
             target=None if options.target == NONE else options.target,
         )
-    ratings = Ratings.from_events(
-        labels["user"], labels["item"], events, scale=options.scale, kind=options.kind or "explicit"
+    labels = it.labels["user"], it.labels["item"]
+    return Ratings.from_events(
+        *labels, events, scale=options.scale, kind=options.kind or "explicit"
     )
-    return ratings, rows.assign(**places)

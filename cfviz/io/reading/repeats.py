@@ -5,32 +5,27 @@ import pandas as pd
 
 from cfviz.errors import CfvizError
 from cfviz.events import pair_keys
-from cfviz.io.reading.notes import Notes
-from cfviz.io.reading.options import Answer, Question, ReadOptions
+from cfviz.io.reading.attempt import Attempt
+from cfviz.io.reading.options import Answer, Question
 from cfviz.words import counted
 
 
-def settle_repeats(
-    rows: pd.DataFrame, counts: bool, options: ReadOptions, notes: Notes
-) -> ReadOptions:
-    """The options with the rule that merges repeats, which is noted if there are any."""
-    usual = "separate" if options.layout == "wide" else "sum" if counts else "latest"
-    rule = options.repeats or usual
-    pairs = pair_keys(rows["user"].to_numpy(), rows["item"].to_numpy())
+def settle_repeats(it: Attempt, counts: bool) -> None:
+    """Choose the rule that merges repeats, and note it if there are any."""
+    rows, given = it.rows, it.options.repeats
+    rule = given or ("separate" if it.options.layout == "wide" else "sum" if counts else "latest")
+    it.guess(repeats=rule)
+    pairs = pd.Index(pair_keys(rows["user"].to_numpy(), rows["item"].to_numpy()))
     if np.diff(np.sort(pairs)).all():
-        return options.filled(repeats=rule)
+        return
     if rule == "separate":
         raise CfvizError("Only a matrix can keep repeats separate. Use latest, first, mean or sum.")
-
-    rows = rows.assign(pair=pairs).reset_index(drop=True)
-    repeated = rows[rows["pair"].duplicated(keep=False)]
+    repeated, merged = rows[pairs.duplicated(keep=False)], int(pairs.duplicated().sum())
     timed = "time" in rows and bool(repeated["time"].notna().any())
-    merged = repeated["pair"].duplicated()
-    values = repeated.groupby("pair", sort=False)["value"]
-    unsettled = options.repeats is None and not counts and not timed
-    if unsettled and merged.sum() > max(len(rows) / 3, 5) and (values.nunique() > 1).any():
+    unsettled = not (given or counts or timed) and merged > max(len(rows) / 3, 5)
+    if unsettled and (rows["value"].groupby(pairs).nunique() > 1).any():
         raise Question(
-            f"{counted(merged.sum(), 'row')} of {len(rows):,} repeat a user and an item, and "
+            f"{counted(merged, 'row')} of {len(rows):,} repeat a user and an item, and "
             "there are no times to say which rating is the latest. Which should stand?",
             Answer("The last in the file", {"repeats": "latest"}),
             Answer("The first in the file", {"repeats": "first"}),
@@ -43,8 +38,7 @@ def settle_repeats(
         "mean": "their mean stands",
         "sum": "they add up",
     }[rule]
-    notes.append(
-        f"Merged {counted(merged.sum(), 'repeat')} of a user and an item, so that {outcome}: "
-        f"{notes.at(repeated['line'])}.{' A split by time still sees each one.' * timed}"
+    it.notes.append(
+        f"Merged {counted(merged, 'repeat')} of a user and an item, so that {outcome}: "
+        f"{it.notes.at(repeated['line'])}.{' A split by time still sees each one.' * timed}"
     )
-    return options.filled(repeats=rule)

@@ -1,20 +1,17 @@
 """Names that differ only as typing makes them differ: "Chen", "chen" and "Chen."."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
-from cfviz.io.reading.entries import Entries
-from cfviz.io.reading.notes import Notes, listing, quote
-from cfviz.io.reading.options import Answer, Question, ReadOptions
+from cfviz.io.reading.attempt import Attempt
+from cfviz.io.reading.notes import listing, quote
+from cfviz.io.reading.options import Answer, Question
 
 
-def settle_spellings(entries: Entries, options: ReadOptions, notes: Notes) -> Entries:
+def settle_spellings(it: Attempt) -> None:
     """Ids are text, so they stay apart with a note. Only what looks like a slip is asked about."""
-    rows = entries.rows
-    labels_of = {"user": entries.user_labels, "item": entries.item_labels}
-    for axis, labels in labels_of.items():
+    rows, options, notes = it.rows, it.options, it.notes
+    for axis, labels in it.labels.items():
         plain = labels.str.normalize("NFKC").str.lower().str.rstrip(".")
         if plain.is_unique:
             continue
@@ -37,7 +34,4 @@ def settle_spellings(entries: Entries, options: ReadOptions, notes: Notes) -> En
         notes.append(f"{done} {axis}s that are spelled nearly alike: {listing(pairs, str)}.")
         if options.merge_spellings:
             kept, places = np.unique(usual, return_inverse=True)
-            rows = rows.assign(**{axis: places[rows[axis]]})
-            labels_of[axis] = labels[kept]
-    users, items = labels_of.values()
-    return replace(entries, user_labels=users, item_labels=items, rows=rows)
+            rows[axis], it.labels[axis] = places[rows[axis]], labels[kept]

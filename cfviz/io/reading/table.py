@@ -128,10 +128,13 @@ class Table:
             notes.append(f"Left out {why}: {shown}.")
 
     @cached_property
+    def headings(self) -> tuple[str, ...]:
+        return self.header or ("",) * self.width
+
+    @cached_property
     def names(self) -> tuple[str, ...]:
         """What to call each column. No two are the same."""
-        header = self.header or ("",) * self.width
-        return tuple(numbered_apart([h or f"Column {n}" for n, h in enumerate(header, 1)]))
+        return tuple(numbered_apart([h or f"Column {n}" for n, h in enumerate(self.headings, 1)]))
 
     @cached_property
     def tally(self) -> np.ndarray:
@@ -173,7 +176,7 @@ class Column:
 
     @property
     def heading(self) -> str:
-        return self.table.header[self.index] if self.table.header else ""
+        return self.table.headings[self.index]
 
     @cached_property
     def codes(self) -> np.ndarray:
@@ -275,12 +278,8 @@ def gathered(rows: Iterable[tuple[int, list[str]]]) -> Cells:
             limits.check(len(row), "columns")
             chunks.append(pa.array(cells, pa.string()))
             cells.clear()
-    return (
-        [*chunks, pa.array(cells, pa.string())],
-        slice(None),
-        np.asarray(widths),
-        np.asarray(lines),
-    )
+    chunks.append(pa.array(cells, pa.string()))
+    return chunks, slice(None), np.asarray(widths), np.asarray(lines)
 
 
 def are_keys(first: Column, second: Column) -> bool:

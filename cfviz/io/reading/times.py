@@ -7,6 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from cfviz.io.reading.attempt import Attempt
 from cfviz.io.reading.cells import DATE, NUMBER, matches
 from cfviz.io.reading.headings import is_named, sign
 from cfviz.io.reading.notes import Notes, quote
@@ -45,27 +46,23 @@ def _per_second(numbers: np.ndarray) -> float | None:
     return next(fits, None)
 
 
-def read_times(
-    column: Column, day_first: bool | None, notes: Notes
-) -> tuple[np.ndarray, bool | None]:
-    """Each row's time or NaN, and whether days come before months, if that matters."""
-    table = column.table
+def read_times(it: Attempt, column: Column) -> np.ndarray:
+    """Each row's time, or NaN."""
+    table, notes = it.table, it.notes
     if column.count(NUMBER) > column.count(DATE):
         unit = 1 if table.literal else _per_second(column.numbers) or 1
         times = table.numbers[column.codes] / unit
     else:
         places, distinct = pd.factorize(column.codes)
         readings = {way: t[places] for way, t in _readings(table.texts.take(distinct)).items()}
-        if None in readings:
-            times = readings[None]
-        else:
-            day_first = _settle(readings, column, notes) if day_first is None else day_first
-            times = readings[day_first]
+        if None not in readings and it.options.day_first is None:
+            it.guess(day_first=_settle(readings, column, notes))
+        times = readings[None if None in readings else it.options.day_first]
     if len(unread := np.flatnonzero(np.isnan(times) & (table.types[column.codes] >= NUMBER))):
         example = quote(table.text(column.codes[unread[:1]])[0])
         where = notes.at(table.lines[unread])
         notes.append(f"Kept with no time, as one such as {example} cannot be read: {where}.")
-    return times, day_first
+    return times
 
 
 def _readings(texts: pa.Array) -> dict[bool | None, np.ndarray]:

@@ -1,7 +1,6 @@
 """Items' titles and genres, from a second table."""
 
 import re
-from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -20,16 +19,6 @@ _FLAGGED_GENRES = """Action Adventure Animation Children's Comedy Crime Document
 _NO_GENRE = {"", "(no genres listed)", "unknown", "n/a", "nan", "\\n"}
 
 
-def described(ratings: Ratings, titles: Mapping[str, str], genres: Mapping[str, str]) -> Ratings:
-    """The ratings with these titles and genres, by item label, in place of any they had."""
-    labels = ratings.item_labels.tolist()
-    if titles:
-        ratings = replace(ratings, titles=tuple(as_labels([titles.get(i, "") for i in labels])))
-    if genres:
-        ratings = replace(ratings, genres=tuple(split_genres(genres.get(i, "")) for i in labels))
-    return ratings
-
-
 def split_genres(genres: str) -> tuple[str, ...]:
     names = (name.strip(" '\"[]") for name in re.split(r"\|" if "|" in genres else "[,;]", genres))
     return tuple(dict.fromkeys(name for name in names if name.casefold() not in _NO_GENRE))
@@ -38,9 +27,8 @@ def split_genres(genres: str) -> tuple[str, ...]:
 def titled_from(ratings: Ratings, table: Table) -> Ratings:
     """Join a table of items, with or without a header, on the column that holds the items' ids."""
     table = _under_header(table)
-    keys = pd.Index([_key(label) for label in ratings.item_labels])
     columns = table.columns[:40]
-    found = {column: _rows_of(ratings.item_labels, keys, column) for column in columns[:8]}
+    found = {column: _rows_of(ratings.item_labels, column) for column in columns[:8]}
     matching = [column for column, rows in found.items() if (rows >= 0).any()]
     if not matching:
         raise CfvizError(
@@ -58,31 +46,28 @@ def titled_from(ratings: Ratings, table: Table) -> Ratings:
     texts = [column for column in texts if column != genre]
     titled = [c for c in others if words(c.heading)[-1:] in (("title",), ("name",))]
     titled.sort(key=lambda column: not is_named(column.heading, "item"))
-    title = next(
-        iter(titled or texts[: ids.numeric or not genre or not table.header or is_id(ids.heading)]),
-        None,
-    )
+    keyed_by_title = genre and table.header and not ids.numeric and not is_id(ids.heading)
+    title = next(iter(titled or ([] if keyed_by_title else texts)), None)
     flags = _flagged_genres(table) if genre is None else []
     if not (title or genre or flags):
         raise CfvizError("The file of titles has the items' ids, but no titles or genres.")
-
-    def by_label(cells: list[str]) -> dict[str, str]:
-        pairs = zip(ratings.item_labels.tolist(), found[ids], strict=True)
-        return {label: cells[row] for label, row in pairs if row >= 0 and cells}
-
-    genres = table.text(genre.codes) if genre else flags
-    if genre and genre.heading.endswith(":token_seq"):  # RecBole separates with spaces
-        genres = [text.replace(" ", "|") for text in genres]
-    return described(ratings, by_label(table.text(title.codes) if title else []), by_label(genres))
+    rows = found[ids]
+    if title:
+        titles = table.text(np.where(rows >= 0, title.codes[rows], 0))
+        ratings = replace(ratings, titles=tuple(as_labels(titles)))
+    if genres := table.text(genre.codes) if genre else flags:
+        if genre and genre.heading.endswith(":token_seq"):  # RecBole separates with spaces
+            genres = [text.replace(" ", "|") for text in genres]
+        listed_genres = (split_genres(genres[row]) if row >= 0 else () for row in rows)
+        ratings = replace(ratings, genres=tuple(listed_genres))
+    return ratings
 
 
 def _under_header(table: Table) -> Table:
     for row in range(min(len(table), 10)):
         cells = table.row(row)
-        if (
-            sum(is_named(c, "item", "genre") or is_id(c) or words(c) == ("name",) for c in cells)
-            > 1
-        ):
+        named = (is_named(c, "item", "genre") or is_id(c) or words(c) == ("name",) for c in cells)
+        if sum(named) > 1:
             return replace(table.rows(slice(row + 1, None)), header=tuple(cells))
     return table
 
@@ -92,13 +77,12 @@ def _key(label: str) -> str:
     return label.casefold().lstrip("0")
 
 
-def _rows_of(labels: pd.Index, keys: pd.Index, column: Column) -> np.ndarray:
+def _rows_of(labels: pd.Index, column: Column) -> np.ndarray:
     """The row of each item in the column, or -1. An exact match comes first."""
     ids = as_labels(column.table.text(column.codes))
     exact = {text: row for row, text in reversed(list(enumerate(ids)))}
     loose = {_key(text): row for text, row in exact.items() if text and text not in labels}
-    pairs = zip(labels.tolist(), keys.tolist(), strict=True)
-    return np.array([exact.get(label, loose.get(key, -1)) for label, key in pairs], dtype=int)
+    return np.array([exact.get(label, loose.get(_key(label), -1)) for label in labels.tolist()])
 
 
 def _flagged_genres(table: Table) -> list[str]:

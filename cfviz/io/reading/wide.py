@@ -4,14 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from cfviz.errors import CfvizError
 from cfviz.io.reading import margins
+from cfviz.io.reading.attempt import Attempt
 from cfviz.io.reading.cells import NUMBER, WORD, as_labels, numbered_apart
-from cfviz.io.reading.entries import Entries, Meaning, read_values
 from cfviz.io.reading.headings import corner_role, is_id, is_named, is_personal, words
 from cfviz.io.reading.notes import Notes, listing, quote
 from cfviz.io.reading.options import NONE, Answer, Question, ReadOptions
@@ -19,6 +20,7 @@ from cfviz.io.reading.row_names import find_row_names
 from cfviz.io.reading.sides import items_first
 from cfviz.io.reading.table import EXPORT_CORNERS, JUDGED_COLUMNS, Column, Table
 from cfviz.io.reading.times import looks_like_time
+from cfviz.io.reading.values import read_values
 from cfviz.io.reading.verdicts import holds_verdicts
 
 _TURN = {"row": "column", "column": "row"}
@@ -26,58 +28,43 @@ _DOUBTFUL = "Read as ratings, though they seem to be none"
 _GRID_QUESTION = re.compile(r"(.*\S)?\s*\[([^,].*)\]", re.DOTALL)  # Rate these films [Heat]
 
 
-def read_wide(table: Table, options: ReadOptions, notes: Notes) -> tuple[Entries, ReadOptions]:
+def read_wide(it: Attempt) -> None:
+    table, options, notes = it.table, it.options, it.notes
     if options.ignore is None and not table.literal:
         _check_shape(table)
     if (given := options.user or options.item) is None:
         label = Column(table, 0) if table.exported_matrix else find_row_names(table)
     else:
         label = None if given == NONE else table.column(given)
-    row_names = as_labels(table.text(label.codes), table.literal) if label else [""] * len(table)
-    headings = list(table.header or [""] * table.width)
-    cells = margins.cells_of(table, _rated_columns(table, label, options))
-    cells, other_rows = _without_rows(table, cells, label, options, notes)
-    cells, ignored = _without_columns(table, cells, label, options, notes)
+    rated = _rated_columns(table, label, options)
+    cells, other_rows = _without_rows(it, margins.cells_of(table, rated), label)
+    cells, ignored = _without_columns(it, cells, label, {column.index for column in rated})
     ignored_rows = tuple(map(str, table.lines[other_rows]))
     if not table.literal:
-        _ask_about_odd_ones(table, cells, options, {"ignore": ignored, "ignore_rows": ignored_rows})
-    options = options.filled(ignore=ignored, ignore_rows=ignored_rows)
-    rows, columns = cells["row"].to_numpy(), cells["column"].to_numpy()
-    lines = table.lines[rows]
-    values, options = read_values(table, cells["code"].to_numpy(), lines, None, options, notes)
+        _ask_about_odd_ones(it, cells, {"ignore": ignored, "ignore_rows": ignored_rows})
+    lines = table.lines[cells["row"]]
+    values = read_values(it, cells["code"].to_numpy(), lines)
+    cells = cells[["row", "column"]].assign(value=values, line=lines).dropna()
 
-    rated = ~np.isnan(values)
-    rows, columns, values, lines = rows[rated], columns[rated], values[rated], lines[rated]
-    rows, kept_rows = pd.factorize(rows, sort=True)
-    unrated = np.setdiff1d(np.arange(len(table)), kept_rows, assume_unique=True)
-    unrated = unrated[~np.isin(unrated, other_rows)]
+    rows, kept_rows = pd.factorize(cells.pop("row"), sort=True)
+    columns, kept_columns = pd.factorize(cells.pop("column"), sort=True)
+    unrated = np.setdiff1d(np.arange(len(table)), [*kept_rows, *other_rows])
     table.note_rows(notes, unrated, "for having no ratings")
-    columns, kept_columns = pd.factorize(columns, sort=True)
-    across = [headings[n] for n in kept_columns]
+    names = as_labels(table.text(label.codes), table.literal) if label else [""] * len(table)
+    down, across = [names[n] for n in kept_rows], [table.headings[n] for n in kept_columns]
     across = as_labels(across if table.literal else _grid_items(across), table.literal)
-    down = [row_names[n] for n in kept_rows]
     flipped = options.items_in_rows
     if flipped is None:
         flipped = options.item is not None or _rows_are_items(label, down, across, notes)
-    row_noun, column_noun = ("item", "user") if flipped else ("user", "item")
-    separate = options.repeats in (None, "separate")
-    down = _completed(down, row_noun, separate, notes, table.lines[kept_rows])
-    across = _completed(across, column_noun, separate, notes)
-
-    frame = pd.DataFrame({"value": values, "line": lines})
-    labels = {}
-    for noun, names, places in ((row_noun, down, rows), (column_noun, across, columns)):
-        merged, labels[noun] = pd.factorize(pd.Index(names, dtype="str"))
-        frame[noun] = merged[places]
-    if flipped:
-        frame = frame.sort_values("user", kind="stable")
-    gaps = len(down) * len(across) - len(frame)
-    guesses = {"user": label.name if label else NONE, "items_in_rows": flipped}
-    ranks = sum("rank" in words(heading) for heading in headings[:20]) > 1
-    meaning: Meaning | None = (
-        "count" if headings[0] == EXPORT_CORNERS[1] else "rank" if ranks else None
-    )
-    return Entries(labels["user"], labels["item"], frame, meaning, gaps), options.filled(**guesses)
+    row_axis, column_axis = ("item", "user") if flipped else ("user", "item")
+    cells[row_axis] = _labeled(it, row_axis, down, table.lines[kept_rows])[rows]
+    cells[column_axis] = _labeled(it, column_axis, across)[columns]
+    it.rows = cells.sort_values("user", kind="stable") if flipped else cells
+    it.gaps = len(down) * len(across) - len(cells)
+    ranks = sum("rank" in words(heading) for heading in table.header[:20]) > 1
+    it.meaning = "count" if table.headings[0] == EXPORT_CORNERS[1] else "rank" if ranks else None
+    it.guess(user=label.name if label else NONE, items_in_rows=flipped)
+    it.guess(ignore=ignored, ignore_rows=ignored_rows)
 
 
 def _check_shape(table: Table) -> None:
@@ -115,9 +102,10 @@ def _rated_columns(table: Table, label: Column | None, options: ReadOptions) -> 
 
 
 def _without_rows(
-    table: Table, cells: pd.DataFrame, label: Column | None, options: ReadOptions, notes: Notes
+    it: Attempt, cells: pd.DataFrame, label: Column | None
 ) -> tuple[pd.DataFrame, list[int]]:
     """Leave out the rows that hold numbers but no ratings. "Total" may stand beside the names."""
+    table, options, notes = it.table, it.options, it.notes
     first = table.codes[np.arange(len(table)), (table.codes != 0).argmax(axis=1)]
     names = table.text(np.where(label.codes, label.codes, first) if label else first)
     turned = cells.rename(columns=_TURN)
@@ -134,12 +122,10 @@ def _without_rows(
 
 
 def _without_columns(
-    table: Table, cells: pd.DataFrame, label: Column | None, options: ReadOptions, notes: Notes
+    it: Attempt, cells: pd.DataFrame, label: Column | None, places: set[int]
 ) -> tuple[pd.DataFrame, tuple[str, ...]]:
-    places = {column.index for column in _rated_columns(table, label, options)}
-    used = {n for n, heading in enumerate(table.header) if heading} | {
-        c.index for c in table.columns
-    }
+    table, options, notes = it.table, it.options, it.notes
+    used = {n for n, head in enumerate(table.header) if head} | {c.index for c in table.columns}
     reasons = {} if table.literal else _other_columns(table, cells)
     if options.ignore is not None:
         asked = {table.column(name).index for name in options.ignore}
@@ -156,13 +142,14 @@ def _without_columns(
 
 
 def _ask_about_odd_ones(
-    table: Table, cells: pd.DataFrame, options: ReadOptions, known: dict[str, tuple[str, ...]]
+    it: Attempt, cells: pd.DataFrame, known: dict[str, tuple[str, ...]]
 ) -> None:
+    table = it.table
     for option, lined_up, names, show in (
         ("ignore_rows", cells.rename(columns=_TURN), table.lines, table.quoted_row),
         ("ignore", cells, table.names, lambda n: quote(table.names[n])),
     ):
-        if getattr(options, option) is None and (odd := margins.odd_ones(lined_up)):
+        if getattr(it.options, option) is None and (odd := margins.odd_ones(lined_up)):
             raise Question(
                 f"The numbers in {listing(odd, show)} are unlike the rest. Are they ratings?",
                 Answer("No, leave them out", {option: (*known[option], *(names[n] for n in odd))}),
@@ -172,7 +159,7 @@ def _ask_about_odd_ones(
 
 def _other_columns(table: Table, cells: pd.DataFrame) -> dict[str, set[int]]:
     """The columns that hold numbers but no ratings, by the reason."""
-    headings = table.header or [""] * table.width
+    headings = table.headings
     present = set(cells["column"].unique().tolist())
     outside = {n for n in present if not _GRID_QUESTION.fullmatch(headings[n])}
     outside = outside if _is_grid(headings) else set()
@@ -217,19 +204,18 @@ def _rows_are_items(label: Column | None, down: list[str], across: list[str], no
     return flipped
 
 
-def _completed(
-    names: list[str], noun: str, separate: bool, notes: Notes, lines: np.ndarray | None = None
-) -> list[str]:
-    """A name for each row or column, and with `separate` a name of its own."""
+def _labeled(it: Attempt, axis: str, names: list[str], lines: Any = None) -> np.ndarray:
+    """Make the names the labels of this axis, and give each one's place among them."""
 
     def where(places: list[int]) -> str:
-        return "" if lines is None else f" ({notes.at(lines[places])})"
+        return "" if lines is None else f" ({it.notes.at(lines[places])})"
 
     if unnamed := [n for n, name in enumerate(names) if not name]:
-        names = [name or f"{noun.title()} {n}" for n, name in enumerate(names, 1)]
-        notes.append(f"Numbered the {noun}s that have no name{where(unnamed)}.")
-    apart = numbered_apart(names) if separate else names
+        names = [name or f"{axis.title()} {n}" for n, name in enumerate(names, 1)]
+        it.notes.append(f"Numbered the {axis}s that have no name{where(unnamed)}.")
+    apart = numbered_apart(names) if it.options.repeats in (None, "separate") else names
     if renamed := [n for n, name in enumerate(names) if name != apart[n]]:
         shown = listing([apart[n] for n in renamed])
-        notes.append(f"Kept {noun}s of the same name apart, as {shown}{where(renamed)}.")
-    return apart
+        it.notes.append(f"Kept {axis}s of the same name apart, as {shown}{where(renamed)}.")
+    places, it.labels[axis] = pd.factorize(pd.Index(apart, dtype="str"))
+    return places

@@ -1,6 +1,5 @@
 """DataFrames and Parquet to Tables."""
 
-from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -47,7 +46,7 @@ def frame_table(frame: pd.DataFrame) -> Table:
     return Table.of(texts, cells.ravel(), widths, lines, headed=True)
 
 
-def _texts(values: pd.Index | Sequence[object]) -> pa.Array:
-    if isinstance(values, pd.Index) and values.dtype.kind in "iuM":
+def _texts(values: pd.Index) -> pa.Array:
+    if values.dtype.kind in "iuM":
         return pa.array(values).cast(pa.string()).fill_null("")
     return pa.array([text_of(value) for value in np.asarray(values)], pa.string())
