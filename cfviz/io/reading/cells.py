@@ -50,7 +50,9 @@ def classify(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     """The type of each text, and its number or NaN."""
     types = np.full(len(texts), WORD, dtype=np.int8)
     numbers = np.full(len(texts), np.nan)
-    plain = matches(texts, _PLAIN)
+    undotted = pc.replace_substring(texts, ".", "", max_replacements=1)
+    plain = np.array(pc.ascii_is_decimal(undotted))  # a million times, without the slower pattern
+    plain[~plain] = matches(texts.filter(~plain), _PLAIN)
     numbers[plain] = texts.filter(plain).cast(pa.float64()).to_numpy()
     rest = np.flatnonzero(~plain)
     for kind, pattern in ((DATE, _DATE), (UNRATED, _UNRATED), (BLANK, "^$")):

@@ -80,7 +80,8 @@ def _settle_ranks(it: Attempt) -> None:
     """Ask which end is best, if the values are called ranks or each user has 1, 2, 3 once."""
     options, users, values = it.options, it.rows["user"].to_numpy(), it.rows["value"].to_numpy()
     low, high = values.min(), values.max()
-    n, total, squares = (np.bincount(users, (values + (low == 0)) ** power) for power in range(3))
+    from_one = values + 1 if low == 0 else values
+    n, total, squares = (np.bincount(users, weights) for weights in (None, from_one, from_one**2))
     ranked = (total == n * (n + 1) / 2) & (squares == total * (2 * n + 1) / 3) & (n > 2)
     by_values = ranked.sum() > 2 and n[ranked].sum() > len(values) / 2  # others may have ties
     if options.order or not (by_values or it.meaning == "rank") or low == high:

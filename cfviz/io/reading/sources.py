@@ -70,7 +70,7 @@ def open_source(source: Source, encoding: str | None = None) -> Unpacked:
     try:
         path = Path(source).expanduser()
         limits.check(path.stat().st_size, "bytes")
-        data = _bounded(path.open("rb"))
+        data = path.read_bytes() if path.is_file() else _bounded(path.open("rb"))  # a pipe
     except OSError as error:
         raise CfvizError(f'Cannot open "{source}": {error.strerror}.') from None
     return _open(data, encoding)

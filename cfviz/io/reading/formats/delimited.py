@@ -37,7 +37,7 @@ _MATRIX_EXPORT = tuple(f'"{corner}","'.encode() for corner in EXPORT_CORNERS)
 
 def split_text(text: bytes, marked: bool = False) -> Table:
     """Split UTF-8 text. A download of cfviz is `marked` by a byte-order mark."""
-    limits.check(max(text.count(b"\n"), text.count(b"\r")), "rows")
+    limits.check(max(text.count(b"\n"), _count(text, b"\r")), "rows")
     if marked and (_EXPORT.match(text[:100_000]) or text.startswith(_MATRIX_EXPORT)):
         return _split(text, ",", literal=True)
     top = text[:300_000].decode(errors="ignore").encode()  # the cut may fall inside a character
@@ -72,8 +72,9 @@ def _fit(table: Table) -> float:
 
 
 def _split(text: bytes, separator: str, literal: bool = False) -> Table:
-    mark = separator.encode()
-    limits.check(sum(map(text.count, (b" ", b"\t") if separator == SPACES else (mark,))), "cells")
+    if len(text) > limits.LIMITS["cells"]:
+        marks = (b" ", b"\t") if separator == SPACES else (separator.encode(),)
+        limits.check(sum(map(text.count, marks)), "cells")
     cells = _plain_grid(text, separator) or gathered(_rows(_lines(text, separator), separator))
     return Table.of(*cells, unit="line", separator=separator.replace(SPACES, " "), literal=literal)
 
@@ -89,7 +90,7 @@ def _plain_grid(text: bytes, separator: str) -> Cells | None:
     padded = separator in (SPACES, " ") and re.search(rb"\t|  |\n | [\r\n]|^ ", text)
     if padded or width > MOST_QUICK_COLUMNS:
         return None
-    if quotes := text.count(b'"'):
+    if quotes := _count(text, b'"'):
         edges = (mark + b'"', b'\n"', b'"' + mark, b'"\r', b'"\n')
         at_edges = text.startswith(b'"') + sum(map(text.count, edges))
         if separator == _COLONS or quotes != at_edges or b'\\"' in text:
@@ -104,17 +105,18 @@ def _plain_grid(text: bytes, separator: str) -> Cells | None:
         )
     except pa.ArrowInvalid:
         return None
-    height = text.count(b"\n") + text.count(b"\r") - text.count(b"\r\n")
+    height = text.count(b"\n") + _count(text, b"\r") - _count(text, b"\r\n")
     if len(grid) != height or grid[names[-1]][-1].as_py().endswith("\n"):  # a quote never closed
         return None
     by_row = np.arange(height * width, dtype=np.int32).reshape(width, height).T.ravel()
     chunks = [chunk for column in grid.columns for chunk in column.chunks]
-    return (
-        chunks,
-        by_row,
-        np.full(height, width, np.int32),
-        np.arange(1, height + 1, dtype=np.int32),
-    )
+    lines = np.arange(1, height + 1, dtype=np.int32)
+    return chunks, by_row, np.full_like(lines, width), lines
+
+
+def _count(text: bytes, mark: bytes) -> int:
+    """Looking for a byte that is absent is ten times as fast as counting it."""
+    return text.count(mark) if mark[0] in text else 0
 
 
 def _lines(text: bytes, separator: str) -> list[bytes]:
