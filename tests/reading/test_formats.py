@@ -202,3 +202,30 @@ def test_small_files_that_would_spread_over_billions_of_cells():
     for data in (xlsx("XFD1048576", Sheet=ROWS), ods(ROWS, repeated=5000), ragged):
         with pytest.raises(CfvizError, match="too large"):
             read(data)
+
+
+LISTS = pd.DataFrame(
+    {"user": ["Ana", "Bo"], "items": [["Up", "Heat"], ["Up"]], "ratings": [[5, 3], [4]]}
+)
+
+
+@pytest.mark.parametrize("frame", [LISTS, LISTS.set_index("user"), LISTS.assign(age=[30, 41])])
+def test_parquet_with_lists_of_items_and_ratings(triples, frame):
+    expected = {("Ana", "Up", 5), ("Ana", "Heat", 3), ("Bo", "Up", 4)}
+    assert triples(read_ratings(frame.to_parquet())) == expected
+
+
+@pytest.mark.parametrize(("columns", "user"), [(["user", "items"], "Bo"), (["items"], "1")])
+def test_parquet_with_lists_of_items_alone(triples, columns, user):
+    assert (user, "Up", 1) in triples(read_ratings(LISTS[columns].to_parquet()))
+
+
+def test_parquet_with_lists_beside_the_ratings():
+    data = FRAME.assign(tags=[["old", "long"]] * len(FRAME)).to_parquet()
+    assert read_ratings(data) == read_ratings(FRAME)
+
+
+@pytest.mark.parametrize("ratings", [[[5], [4]], [{"Up": 5}, {"Up": 4}], [[[5], [3]], [[4]]]])
+def test_parquet_with_lists_that_do_not_pair_up(ratings):
+    with pytest.raises(CfvizError, match="hold records, or lists of different lengths"):
+        read(LISTS.assign(ratings=ratings).to_parquet())

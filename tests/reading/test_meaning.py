@@ -247,3 +247,31 @@ def test_places_in_a_contest_and_ranks_with_a_few_ties_are_asked_about():
 def test_a_narrow_matrix_market_array_is_a_matrix():
     ratings = read_ratings(b"%%MatrixMarket matrix array real general\n3 2\n1\n2\n3\n4\n5\n4\n")
     assert ratings.window(range(3), range(2)).tolist() == [[1, 4], [2, 5], [3, 4]]
+
+
+def clocked(header, date="2026-03-14"):
+    clocks = ["15:04", "9:30 AM", "00:00:05", ""]
+    rows = ([*row, date, clocks[n % 4]] for n, row in enumerate(invented.ROWS))
+    return invented.text([[header], *rows]).lstrip()
+
+
+@pytest.mark.parametrize("date", ["2026-03-14", "14/03/2026", "2026-03-14 00:00:00"])
+@pytest.mark.parametrize("header", ["user,item,rating,Date,Time", "a,b,Note,Datum,Uhrzeit", ""])
+def test_a_time_of_day_is_joined_to_its_date(header, date):
+    reading = read(clocked(header, date))
+    past_midnight = reading.ratings.times[:4] - pd.Timestamp("2026-03-14", tz="UTC").timestamp()
+    assert past_midnight.tolist() == [15 * 3600 + 240, 9.5 * 3600, 5, 0]
+    assert read(clocked(header, date), reading.options).ratings == reading.ratings
+
+
+@pytest.mark.parametrize(
+    ("last", "date", "ignore"),
+    [
+        ("Duration", "2026-03-14", None),
+        ("Time", "2026-03-14", "Time"),
+        ("Time", "2026-03-14 08:00", None),
+    ],
+)
+def test_other_clocks_are_not_joined_to_the_date(last, date, ignore):
+    ratings = read_ratings(clocked(f"user,item,rating,Date,{last}", date), ignore=ignore)
+    assert set(ratings.times) == {pd.Timestamp(date, tz="UTC").timestamp()}

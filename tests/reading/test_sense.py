@@ -124,3 +124,10 @@ def test_event_codes_under_an_unknown_heading():
     rows = ((chance.choice(USERS), chance.choice(ITEMS), code) for code in codes)
     log = answered(text([["user", "item", "op"], *rows]), "events").log
     assert (log.type_counts["1"], log.target) == (codes.count(1), "3")
+
+
+@pytest.mark.parametrize(
+    "foot", [b"Median,3,4,4,4,3,3", b"Median,5,1,1,5,1,1", b"Median,3,3,3,4,3,3\nMode,1,5,1,1,5,5"]
+)
+def test_a_row_of_medians_is_no_user_however_it_was_worked_out(triples, foot):
+    assert triples(read_ratings(wide() + b"\n" + foot)) == TRUTH

@@ -165,6 +165,11 @@ def is_summary(heading: str) -> bool:
     return bool(working or (every & signs and every <= signs | beside))
 
 
+def is_only_a_statistic(heading: str) -> bool:
+    """Whether it is like "Median", and not like "Total" or "Mean", which may be somebody's name."""
+    return not {"median", "mode", "average", "avg"}.isdisjoint(words(heading))
+
+
 def best_named(columns: Iterable[Column], role: str) -> list[Column]:
     """The columns whose headings name the role best: one, unless there is a tie."""
     signs = {column: found for column in columns if (found := sign(column.heading, role))}

@@ -14,7 +14,7 @@ from cfviz.io.reading.notes import LISTED, Notes, listing, quote
 from cfviz.io.reading.options import NONE, Answer, Question, ReadOptions
 from cfviz.io.reading.sides import items_first
 from cfviz.io.reading.table import JUDGED_COLUMNS, Column, Table, are_keys, pair_variety
-from cfviz.io.reading.times import looks_like_time, read_times
+from cfviz.io.reading.times import clock_beside, looks_like_time, read_times
 from cfviz.io.reading.values import read_values
 from cfviz.io.reading.verdicts import MOST_LEVELS, holds_verdicts
 
@@ -55,8 +55,8 @@ def read_long(it: Attempt) -> None:
     if table.literal and "repeats" in table.header:  # a download gives an unusual rule
         it.guess(repeats=table.column("repeats").sample()[0])
     if time:
-        it.rows["time"] = read_times(it, time)[it.rows["row"]]
-    it.guess(**{role: column.name if column else NONE for role, column in roles.items()})
+        it.rows["time"] = read_times(it, time, roles["clock"])[it.rows["row"]]
+    it.guess(**{role: taken.name if (taken := roles[role]) else NONE for role in ROLES})
 
 
 def _exported_weights(table: Table) -> dict[str, object]:
@@ -92,6 +92,7 @@ def _assign(table: Table, options: ReadOptions, notes: Notes) -> tuple[Roles, li
     if "time" not in roles:
         room = len(spare()) > sum(role not in roles for role in ("user", "item"))
         roles["time"] = _time_of_rating(spare()) if room else None
+    roles["clock"] = clock_beside(roles["time"], spare()[:JUDGED_COLUMNS])
     if roles["event"] and len(spare()) < 3 and "user" not in roles:
         roles.setdefault("rating", None)
     if "user" not in roles or "item" not in roles:

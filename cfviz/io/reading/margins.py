@@ -10,6 +10,7 @@ from cfviz.io.reading.headings import (
     asks_about_you,
     is_id,
     is_named,
+    is_only_a_statistic,
     is_personal,
     is_summary,
     words,
@@ -56,12 +57,13 @@ def summaries(cells: pd.DataFrame, headings: Sequence[str]) -> set[int]:
     edges = {*present[:3], *present[-12:]}
     named = {n for n in edges if is_summary(headings[n])}
     if named:  # Max is a person, unless he stands beside a mean
-        extremes = {n for n in edges if headings[n].casefold() in ("min", "max", "n")}
+        extremes = {n for n in edges if headings[n].casefold() in ("min", "max", "mode", "n")}
         named |= {n for n in extremes if n > min(named) > present[0]}
     rest = [n for n in present if n not in named]
     cells = _first_rows(cells)
     others = cells[~cells["column"].isin(named)] if named else cells
-    found = {n for n in named if not _is_ordinary(cells[cells["column"] == n], others)}
+    found = {n for n in named if is_only_a_statistic(headings[n])}
+    found |= {n for n in named if not _is_ordinary(cells[cells["column"] == n], others)}
     if len(rest) > 2:
         found |= {n for n in (rest[0], rest[-1]) if _computes(others, n)}
     return found

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from cfviz.io.reading.attempt import Attempt
 from cfviz.io.reading.cells import DATE, NUMBER, matches
-from cfviz.io.reading.headings import is_named, sign
+from cfviz.io.reading.headings import is_named, sign, words
 from cfviz.io.reading.notes import Notes, quote
 from cfviz.io.reading.options import Answer, Question
 from cfviz.io.reading.table import Column
@@ -20,6 +20,7 @@ _CLOCK = (
     r"(?:,\d+)?(?:[\s\pZ]*(?P<half>[aApP])\.?[mM]\b\.?)?(?: ?[A-Za-z/_]+)?"
     r"(?: ?(?P<east>[-+]\d\d?):?(?P<and_minutes>\d\d)?)?(?: ?[(\[].*)?"
 )
+_CLOCK_HEADINGS = {("hour",), ("hora",), ("heure",), ("ora",), ("uhrzeit",), ("время",)}
 _EITHER_WAY = r"^(\d\d?)[-/. ]+(\d\d?)[-/. ]+\d{2,4}$"
 
 
@@ -46,7 +47,23 @@ def _per_second(numbers: np.ndarray) -> float | None:
     return next(fits, None)
 
 
-def read_times(it: Attempt, column: Column) -> np.ndarray:
+def clock_beside(dates: Column | None, columns: list[Column]) -> Column | None:
+    """The times of day that go with a column of bare dates, as Time does with Date."""
+    if not dates or not dates.dated or _past_midnight(pa.array(dates.sample())).any():
+        return None
+    for column in columns:
+        called = sign(column.heading, "time") or words(column.heading) in _CLOCK_HEADINGS
+        placed = called or (not column.heading and column.index == dates.index + 1)
+        if placed and matches(_as_clocks(column.sample()), f"^{_CLOCK}$").mean() > 0.5:
+            return column
+    return None
+
+
+def _as_clocks(texts: list[str]) -> pa.Array:
+    return pa.array([f" {text}" for text in texts], pa.string())  # as they would follow a date
+
+
+def read_times(it: Attempt, column: Column, clock: Column | None) -> np.ndarray:
     """Each row's time, or NaN."""
     table, notes = it.table, it.notes
     if column.count(NUMBER) > column.count(DATE):
@@ -58,6 +75,10 @@ def read_times(it: Attempt, column: Column) -> np.ndarray:
         if None not in readings and it.options.day_first is None:
             it.guess(day_first=_settle(readings, column, notes))
         times = readings[None if None in readings else it.options.day_first]
+    if clock:
+        places, distinct = pd.factorize(clock.codes)
+        times = times + _past_midnight(_as_clocks(table.text(distinct)))[places]
+        notes.append(f"Joined the times of day in {quote(clock.name)} to {quote(column.name)}.")
     if len(unread := np.flatnonzero(np.isnan(times) & (table.types[column.codes] >= NUMBER))):
         example = quote(table.text(column.codes[unread[:1]])[0])
         where = notes.at(table.lines[unread])

@@ -1,13 +1,17 @@
 """DataFrames and Parquet to Tables."""
 
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from cfviz.errors import CfvizError
 from cfviz.io.reading import limits
 from cfviz.io.reading.cells import text_of
+from cfviz.io.reading.headings import sign
+from cfviz.io.reading.notes import listing
 from cfviz.io.reading.table import Sheets, Table
 
 
@@ -17,12 +21,36 @@ def parquet_sheets(data: bytes) -> Sheets:
     about = pq.read_metadata(pa.BufferReader(data))
     limits.check(about.num_rows, "ratings")
     limits.check(about.num_rows * about.num_columns, "cells")
-    groups = (about.row_group(n) for n in range(about.num_row_groups))
+    groups = [about.row_group(n) for n in range(about.num_row_groups)]
     limits.check(sum(group.total_byte_size for group in groups), "bytes")
-    flat = [f.name for f in about.schema.to_arrow_schema() if not pa.types.is_nested(f.type)]
+    fields = about.schema.to_arrow_schema()
+    flat = [field.name for field in fields if not pa.types.is_nested(field.type)]
+    nested = [name for name in fields.names if name not in flat]
     # As dictionaries, texts that repeat are held once, whatever their length.
     file = pq.ParquetFile(pa.BufferReader(data), read_dictionary=flat)
+    if nested and (len(flat) < 2 or _name_items(nested) > _name_items(flat)):
+        chunks = (group.column(n) for group in groups for n in range(about.num_columns))
+        limits.check(max((chunk.num_values for chunk in chunks), default=0), "ratings")
+        return {"": partial(frame_table, _unnested(file.read(), nested))}
     return {"": partial(frame_table, file.read(flat, use_pandas_metadata=True).to_pandas())}
+
+
+def _name_items(names: list[str]) -> bool:
+    return any(sign(name, "item") for name in names)
+
+
+def _unnested(table: pa.Table, lists: list[str]) -> pd.DataFrame:
+    """A row for each entry, where a row holds a user's items and perhaps their ratings."""
+    frame = table.to_pandas()
+    named_by_index = any(frame.index.names) or len(frame.columns) == len(lists)
+    inner = (getattr(table[name].type, "value_type", None) for name in lists)
+    if all(kind is not None and not pa.types.is_nested(kind) for kind in inner):
+        with suppress(ValueError):  # the lists of one row differ in length
+            return frame.explode(lists, ignore_index=not named_by_index)
+    raise CfvizError(
+        f"The cells of {listing(lists)} hold records, or lists of different lengths. Give each "
+        "rating a row of its own, or each user a list of items and a list of their ratings."
+    )
 
 
 def frame_table(frame: pd.DataFrame) -> Table:
