@@ -100,10 +100,8 @@ def _alternatives(read: Read, top: Table, options: ReadOptions, first: Reading) 
     groups = []
     for user, item in permutations(ids, 2):
         label = f"Users in {quote(user)}, items in {quote(item)}"
-        pair = {"layout": "long", "user": user, "item": item}
-        groups.append(
-            [Answer(label, pair), Answer(f"{label}, no ratings", pair | {"rating": NONE})]
-        )
+        pair = Answer(label, {"layout": "long", "user": user, "item": item})
+        groups.append([pair, Answer(f"{label}, no ratings", pair.change | {"rating": NONE})])
     layouts = ("long", "wide") if used.header else LAYOUTS
     others = [[Answer(LAYOUTS[layout], {"layout": layout})] for layout in layouts]
 

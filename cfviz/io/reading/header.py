@@ -213,9 +213,7 @@ def _with_subheadings(header: list[str], under: list[str]) -> list[str]:
     """The items, where a survey names them in a second row: under a blank, or a code like Q1_2."""
     pairs = list(zip(header, under, strict=True))
     if any(lower and not upper for upper, lower in pairs[1:]):
-        return [
-            lower if lower and not lower.endswith("Response") else upper for upper, lower in pairs
-        ]
+        return [low if low and not low.endswith("Response") else up for up, low in pairs]
     as_grid = partial(re.sub, r"(?s)^(.+?) - (.+)", r"\1 [\2]")
     return [as_grid(b) if b and re.fullmatch(r"QI?D?[\d._]+", a) else a for a, b in pairs]
 

@@ -123,18 +123,13 @@ def some_numbers_are_too_large_for_ratings(shape: Shape) -> bool:
     return len(shape.small) < len(shape.columns)
 
 
-@RULES.rule("wide", "4.5,3,1|2,3,4")
-def first_columns_cannot_be_ids(shape: Shape) -> bool:
-    first, second = shape.columns[:2]
-    return first.fractional or not (first.full and second.full)
-
-
 @RULES.rule("wide", "Up,Big,Jaws|5,3,1|4,2,1|5,1,5")
-def headings_stand_above_ratings(shape: Shape) -> bool:
+def first_columns_are_no_ids(shape: Shape) -> bool:
     first, second = shape.columns[:2]
     top = max(shape.columns[-1].numbers.max(), 5)
     like_ids = first.grouped or max(first.numbers.max(), second.numbers.max()) > top
-    return shape.headed and not (are_keys(first, second) and like_ids)
+    broken = first.fractional or not (first.full and second.full)
+    return broken or (shape.headed and not (are_keys(first, second) and like_ids))
 
 
 @RULES.rule("long", "1,1,5|1,2,3|2,1,4|2,3,1")

@@ -220,17 +220,12 @@ def _rating_by_cells(known: list[Column], columns: list[Column]) -> Column | Non
 def _items_come_first(first: Column, second: Column) -> bool:
     swapped = items_first(first.sample(), second.sample())
     # Files are sorted by user more often than by item.
-    plain = (
-        first.numeric == second.numeric and items_first(second.sample(), first.sample()) is False
-    )
-    if swapped is None or (not swapped and plain and second.grouped and not first.grouped):
-        raise Question(
-            "Which column holds the users?",
-            *(
-                Answer(_with_examples(a), {"user": a.name, "item": b.name})
-                for a, b in ((first, second), (second, first))
-            ),
-        )
+    sorted_by_second = second.grouped and not first.grouped and first.numeric == second.numeric
+    plain = not swapped and items_first(second.sample(), first.sample()) is False
+    if swapped is None or (plain and sorted_by_second):
+        ways = ((first, second), (second, first))
+        answers = (Answer(_with_examples(a), {"user": a.name, "item": b.name}) for a, b in ways)
+        raise Question("Which column holds the users?", *answers)
     return swapped
 
 
@@ -277,9 +272,9 @@ def _with_examples(column: Column) -> str:
 
 
 def _meaning(rating: Column | None) -> Meaning | None:
-    return (
-        next((m for m in get_args(Meaning) if sign(rating.heading, m)), None) if rating else "count"
-    )
+    if rating is None:
+        return "count"
+    return next((meaning for meaning in get_args(Meaning) if sign(rating.heading, meaning)), None)
 
 
 def _ids(column: Column, notes: Notes) -> tuple[np.ndarray, pd.Index]:

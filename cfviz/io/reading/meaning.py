@@ -177,30 +177,27 @@ def _marker_question(it: Attempt, marker: float) -> Question:
 
 def _check_scale(it: Attempt, tally: pd.Series) -> None:
     """Ask about values that lie off the scale given, or far from all the rest."""
-    rows, options, notes = it.rows, it.options, it.notes
-    if (scale := options.scale) is None:
-        if options.kind or (options.missing == NONE and _possible_marker(tally, len(rows), None)):
+    values, options, top = it.rows["value"], it.options, tally.index[-1]
+    if scale := options.scale:
+        if not (off := values != scale.clip(values)).any():
             return
-        usual = Scale.holding([_quantile(tally, 0.1), _quantile(tally, 0.9)])
-        strays = usual.high <= 10 and tally.index[-1] > 2 * max(usual.high, 5)
-        if not strays and not (
-            _long_tailed(tally) and (it.meaning is None or tally.index[-1] > 100)
-        ):
-            return
-        off = rows[rows["value"] > (max(usual.high, 5) if strays else np.inf)]
-        row = rows.loc[rows["value"].idxmax()]
-        problem = f"far above most values (the median is {_quantile(tally, 0.5):g})"
+        worst, problem = off.idxmax(), f"off the scale {scale}"
     else:
-        off = rows[rows["value"] != scale.clip(rows["value"])]
-        if off.empty:
+        accepted = options.missing == NONE and _possible_marker(tally, len(values), None)
+        usual = max(Scale.holding([_quantile(tally, 0.1), _quantile(tally, 0.9)]).high, 5)
+        strays = usual <= 10 and top > 2 * usual
+        like_counts = _long_tailed(tally) and (it.meaning is None or top > 100)
+        if options.kind or accepted or not (strays or like_counts):
             return
-        row, problem = off.iloc[0], f"off the scale {scale}"
-    holding = Scale.holding(tally.index)
-    lines = (*(options.ignore_rows or ()), *map(str, off["line"].unique()[: LISTED + 1]))
-    mistake = Answer(f"A mistake: leave out {notes.at(off['line'])}", {"ignore_rows": lines})
+        off, worst = (values > usual) & strays, values.idxmax()
+        problem = f"far above most values (the median is {_quantile(tally, 0.5):g})"
+    lines, holding = it.rows["line"], Scale.holding(tally.index)
+    where = it.notes.at(lines[worst])
+    ignored = (*(options.ignore_rows or ()), *map(str, lines[off].unique()[:LISTED]))
+    mistake = Answer(f"A mistake: leave out {it.notes.at(lines[off])}", {"ignore_rows": ignored})
     raise Question(
-        f"{row['value']:.10g} on {notes.at(int(row['line']))} is {problem}. What are the values?",
+        f"{values[worst]:.10g} on {where} is {problem}. What are the values?",
         Answer(f"They are ratings from {holding}", {"scale": holding}),
         _COUNTS,
-        *([mistake] if 0 < len(off) <= min(LISTED, len(rows) / 10) else []),
+        *([mistake] if 0 < off.sum() <= min(LISTED, len(values) / 10) else []),
     )

@@ -42,8 +42,7 @@ def _holds_ids(first: Column) -> bool:
         return True
     if first.rising and (len(table) > 7 or (not first.heading and first.numbers[-1] > top)):
         return True
-    beyond = np.mean(first.numbers > Scale.holding([1, max(top, 10)]).high) > 0.5 or (
-        len(table) > 11 and top <= 10
-    )
+    beyond = np.mean(first.numbers > Scale.holding([1, max(top, 10)]).high) > 0.5
+    too_varied = len(table) > 11 and top <= 10
     cells = cells_of(table, table.columns)
-    return bool(beyond) and first.index not in summaries(cells, [""] * table.width)
+    return bool(beyond or too_varied) and first.index not in summaries(cells, [""] * table.width)

@@ -27,9 +27,8 @@ def read_sheet(contents: Unpacked, wanted: str | None, read: Callable[[Table], R
     if wanted is not None:
         names = [name for name in names if name.casefold() == wanted.casefold()][:1]
         if not names:
-            raise CfvizError(
-                f"There is no sheet {quote(wanted)}. There are {listing(contents.sheets)}."
-            )
+            there = listing(contents.sheets)
+            raise CfvizError(f"There is no sheet {quote(wanted)}. There are {there}.")
     names = list(filter(_RATINGS.search, names)) or names
     names = sorted(names, key=lambda name: -contents.sizes.get(name, 0))[:TRIED]
     limits.check(sum(contents.sizes.get(name, 0) for name in names), "bytes")
@@ -40,9 +39,8 @@ def read_sheet(contents: Unpacked, wanted: str | None, read: Callable[[Table], R
     best = max(names, key=sizes.__getitem__)
     rivals = [name for name in names if sizes[name] > sizes[best] / 2]
     different = {getattr(outcomes[name], "ratings", name) for name in rivals}
-    if len(different) > 1 and any(
-        isinstance(outcomes[name], Reading | Question) for name in rivals
-    ):
+    readable = any(isinstance(outcomes[name], Reading | Question) for name in rivals)
+    if len(different) > 1 and readable:
         answers = (Answer(name, {"sheet": name}) for name in rivals)
         raise Question("Several tables could hold the ratings. Which one?", *answers)
     if isinstance(outcome := outcomes[best], Reading):

@@ -1,5 +1,6 @@
 """A grid of text cells. Each distinct text is stored and judged once, which makes reading fast."""
 
+import re
 from array import array
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
@@ -13,16 +14,7 @@ import pyarrow.compute as pc
 
 from cfviz.errors import CfvizError
 from cfviz.io.reading import limits
-from cfviz.io.reading.cells import (
-    BLANK,
-    DATE,
-    NUMBER,
-    SPACE,
-    WORD,
-    classify,
-    matches,
-    numbered_apart,
-)
+from cfviz.io.reading.cells import BLANK, DATE, NUMBER, SPACE, WORD, classify, numbered_apart
 from cfviz.io.reading.notes import Notes, listing, quote
 
 # The marks of cfviz's own downloads: a workbook's zip comment, which is lost when a spreadsheet
@@ -149,11 +141,9 @@ class Table:
 
     def column(self, wanted: str | int) -> Column:
         """The column with this name, in any letter case, or else with this number."""
-        wanted = str(wanted)
-        if (index := self._places.get(wanted, self._places.get(wanted.casefold()))) is None:
-            raise CfvizError(
-                f"There is no column {quote(wanted)}. There are {listing(self.names)}."
-            )
+        name = str(wanted)
+        if (index := self._places.get(name, self._places.get(name.casefold()))) is None:
+            raise CfvizError(f"There is no column {quote(name)}. There are {listing(self.names)}.")
         return Column(self, index)
 
     @cached_property
@@ -238,7 +228,8 @@ class Column:
     @cached_property
     def small(self) -> bool:
         """Like ratings on the usual scales, apart from one marker such as 99, and not like 007."""
-        if not self.numeric or matches(self.table.texts.take(self.distinct[:50]), r"^0\d").any():
+        padded = (re.match("0[0-9]", text) for text in self.table.text(self.distinct[:50]))
+        if not self.numeric or any(padded):
             return False
         large = self.numbers[np.abs(self.numbers) > 10]
         return len(large) < len(self.numbers) and bool(np.isin(abs(large), (99, 999)).all())

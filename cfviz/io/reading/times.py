@@ -14,7 +14,8 @@ from cfviz.io.reading.notes import Notes, quote
 from cfviz.io.reading.options import Answer, Question
 from cfviz.io.reading.table import Column
 
-_EPOCH_RANGE = (3e8, 4e9)  # 1979 to 2096
+_EARLIEST, _LATEST = 3e8, 4e9  # 1979 and 2096
+_PER_SECOND = (1, 1e3, 1e6, 1e9)
 _CLOCK = (
     r"(?:T|,?\s(?:at )?)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?"
     r"(?:,\d+)?(?:[\s\pZ]*(?P<half>[aApP])\.?[mM]\b\.?)?(?: ?[A-Za-z/_]+)?"
@@ -32,19 +33,14 @@ def looks_like_time(column: Column) -> bool:
         stamped = bool(sign(column.heading, "time") and _per_second(column.numbers))
         return stamped or (is_named(column.heading, "time") and not column.small)
     columns = column.table.columns
-    placed = column in columns[2:] or (
-        len(columns) > 3 and column.variety > 0.9 and not columns[2].small
-    )
-    return placed and _per_second(column.numbers) is not None
+    leading = len(columns) > 3 and column.variety > 0.9 and not columns[2].small
+    return (column in columns[2:] or leading) and _per_second(column.numbers) is not None
 
 
 def _per_second(numbers: np.ndarray) -> float | None:
     """1 for timestamps in seconds, 1000 for milliseconds and so on."""
     low, high = np.quantile(numbers[:: len(numbers) // 1000 + 1], [0.1, 0.9])
-    fits = (
-        p for p in (1, 1e3, 1e6, 1e9) if _EPOCH_RANGE[0] <= low / p and high / p <= _EPOCH_RANGE[1]
-    )
-    return next(fits, None)
+    return next((p for p in _PER_SECOND if _EARLIEST <= low / p <= high / p <= _LATEST), None)
 
 
 def clock_beside(dates: Column | None, columns: list[Column]) -> Column | None:

@@ -69,13 +69,12 @@ def in_words(
     # One word may mean "unrated". Verdicts, and words that outnumber the numbers, are ratings.
     said = table.text(codes[wordy][: MOST_LEVELS + 1])
     outnumbered = len(said) > 2 and uses[wordy].sum() > uses[~np.isnan(numbers)].sum()
+    prevail, filled = outnumbered or np.isnan(numbers).all(), types >= NUMBER
     verdicts = sum(level(text) is not None for text in said) > (NUMBER in types)
-    if (types >= NUMBER).sum() > MOST_LEVELS and (outnumbered or np.isnan(numbers).all()):
+    if filled.sum() <= MOST_LEVELS and (prevail or verdicts):
+        raise _order_question(table, codes[filled], uses[filled])
+    if prevail:
         raise CfvizError(f"Ratings must be numbers or a few words, but there are {listing(said)}.")
-    if (types >= NUMBER).sum() <= MOST_LEVELS and (
-        outnumbered or verdicts or np.isnan(numbers).all()
-    ):
-        raise _order_question(table, codes[types >= NUMBER], uses[types >= NUMBER])
     return numbers
 
 

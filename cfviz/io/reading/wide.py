@@ -37,18 +37,18 @@ def read_wide(it: Attempt) -> None:
     else:
         label = None if given == NONE else table.column(given)
     rated = _rated_columns(table, label, options)
-    cells, other_rows = _without_rows(it, margins.cells_of(table, rated), label)
-    cells, ignored = _without_columns(it, cells, label, {column.index for column in rated})
-    ignored_rows = tuple(map(str, table.lines[other_rows]))
+    cells = _without_rows(it, margins.cells_of(table, rated), label)
+    cells = _without_columns(it, cells, label, {column.index for column in rated})
     if not table.literal:
-        _ask_about_odd_ones(it, cells, {"ignore": ignored, "ignore_rows": ignored_rows})
+        _ask_about_odd_ones(it, cells, options)
     lines = table.lines[cells["row"]]
     values = read_values(it, cells["code"].to_numpy(), lines)
     cells = cells[["row", "column"]].assign(value=values, line=lines).dropna()
 
     rows, kept_rows = pd.factorize(cells.pop("row"), sort=True)
     columns, kept_columns = pd.factorize(cells.pop("column"), sort=True)
-    unrated = np.setdiff1d(np.arange(len(table)), [*kept_rows, *other_rows])
+    unrated = np.setdiff1d(np.arange(len(table)), kept_rows, assume_unique=True)
+    unrated = unrated[~np.isin(table.lines[unrated].astype(str), it.options.ignore_rows or ())]
     table.note_rows(notes, unrated, "for having no ratings")
     names = as_labels(table.text(label.codes), table.literal) if label else [""] * len(table)
     down, across = [names[n] for n in kept_rows], [table.headings[n] for n in kept_columns]
@@ -64,21 +64,19 @@ def read_wide(it: Attempt) -> None:
     ranks = sum("rank" in words(heading) for heading in table.header[:20]) > 1
     it.meaning = "count" if table.headings[0] == EXPORT_CORNERS[1] else "rank" if ranks else None
     it.guess(user=label.name if label else NONE, items_in_rows=flipped)
-    it.guess(ignore=ignored, ignore_rows=ignored_rows)
 
 
 def _check_shape(table: Table) -> None:
     """Refuse what only looks like one matrix: its numbers would go to the wrong users or items."""
-    pairs = [
-        (a, b) for a, b in pairwise(table.columns[:JUDGED_COLUMNS]) if b.numeric and not a.numeric
-    ]
+    columns = table.columns[:JUDGED_COLUMNS]
+    pairs = [(a, b) for a, b in pairwise(columns) if b.numeric and not a.numeric]
     named = [(a.name, b.name) for a, b in pairs if is_named(a.heading.rstrip("0123456789"), "item")]
     if len(named) > 1:
         raise CfvizError(
             f"Each row holds several pairs of an item and a rating, such as {listing(named[0])}. "
             "Give each rating a row of its own, or each item a column of its own."
         )
-    numeric = [column.index for column in table.columns[:JUDGED_COLUMNS] if column.numeric]
+    numeric = [column.index for column in columns if column.numeric]
     for row in np.flatnonzero(np.diff(table.lines[:-1]) > 1)[:100] + 1:  # after an empty row
         codes, below = table.codes[row : row + 2, numeric]
         texts = {code for code in codes if table.types[code] == WORD}
@@ -101,29 +99,26 @@ def _rated_columns(table: Table, label: Column | None, options: ReadOptions) -> 
     return rated or [c for c in columns if len(c.distinct) < 8 and not c.dated]
 
 
-def _without_rows(
-    it: Attempt, cells: pd.DataFrame, label: Column | None
-) -> tuple[pd.DataFrame, list[int]]:
+def _without_rows(it: Attempt, cells: pd.DataFrame, label: Column | None) -> pd.DataFrame:
     """Leave out the rows that hold numbers but no ratings. "Total" may stand beside the names."""
-    table, options, notes = it.table, it.options, it.notes
+    table, turned = it.table, cells.rename(columns=_TURN)
     first = table.codes[np.arange(len(table)), (table.codes != 0).argmax(axis=1)]
     names = table.text(np.where(label.codes, label.codes, first) if label else first)
-    turned = cells.rename(columns=_TURN)
-    rows = margins.summaries(turned, names) | margins.named_off_scale(turned, names)
-    if options.items_in_rows or (label and corner_role(label.heading) == "item"):
-        rows |= {n for n, name in enumerate(names[:12]) if is_personal(name)}
-    if table.literal or not rows:
-        return cells, []
-    if options.ignore_rows is not None:
-        notes.append(f"{_DOUBTFUL}: {notes.at(table.lines[[*rows]])}.")
-        return cells, []
-    table.note_rows(notes, sorted(rows), "for holding means, totals or traits")
-    return cells[~cells["row"].isin(rows)], sorted(rows)
+    found = margins.summaries(turned, names) | margins.named_off_scale(turned, names)
+    if it.options.items_in_rows or (label and corner_role(label.heading) == "item"):
+        found |= {n for n, name in enumerate(names[:12]) if is_personal(name)}
+    rows = [] if table.literal else sorted(found)
+    if rows and it.options.ignore_rows is not None:
+        it.notes.append(f"{_DOUBTFUL}: {it.notes.at(table.lines[rows])}.")
+        return cells
+    table.note_rows(it.notes, rows, "for holding means, totals or traits")
+    it.guess(ignore_rows=tuple(table.lines[rows]))
+    return cells[~cells["row"].isin(rows)] if rows else cells
 
 
 def _without_columns(
     it: Attempt, cells: pd.DataFrame, label: Column | None, places: set[int]
-) -> tuple[pd.DataFrame, tuple[str, ...]]:
+) -> pd.DataFrame:
     table, options, notes = it.table, it.options, it.notes
     used = {n for n, head in enumerate(table.header) if head} | {c.index for c in table.columns}
     reasons = {} if table.literal else _other_columns(table, cells)
@@ -136,24 +131,22 @@ def _without_columns(
     for why, left_out in reasons.items():
         notes.left_out_named([table.names[n] for n in sorted(left_out)], "column", why)
     dropped = sorted(set.union(*reasons.values()))
-    if places.intersection(dropped):
-        cells = cells[~cells["column"].isin(dropped)]
-    return cells, tuple(table.names[n] for n in dropped)
+    it.guess(ignore=tuple(table.names[n] for n in dropped))
+    return cells[~cells["column"].isin(dropped)] if places.intersection(dropped) else cells
 
 
-def _ask_about_odd_ones(
-    it: Attempt, cells: pd.DataFrame, known: dict[str, tuple[str, ...]]
-) -> None:
+def _ask_about_odd_ones(it: Attempt, cells: pd.DataFrame, given: ReadOptions) -> None:
     table = it.table
     for option, lined_up, names, show in (
         ("ignore_rows", cells.rename(columns=_TURN), table.lines, table.quoted_row),
         ("ignore", cells, table.names, lambda n: quote(table.names[n])),
     ):
-        if getattr(it.options, option) is None and (odd := margins.odd_ones(lined_up)):
+        if getattr(given, option) is None and (odd := margins.odd_ones(lined_up)):
+            known = getattr(it.options, option)
             raise Question(
                 f"The numbers in {listing(odd, show)} are unlike the rest. Are they ratings?",
-                Answer("No, leave them out", {option: (*known[option], *(names[n] for n in odd))}),
-                Answer("Yes, they are ratings", {option: known[option]}),
+                Answer("No, leave them out", {option: (*known, *(names[n] for n in odd))}),
+                Answer("Yes, they are ratings", {option: known}),
             )
 
 

@@ -18,6 +18,7 @@ from cfviz.io.reading.table import EXPORT_COMMENT, Sheets, Table
 
 ROOM = 2_000_000  # the cells that any sheet may span; past that, two for each byte of its XML
 _FILLED = re.compile(rb' r="([A-Z]{1,7})(\d{1,12})"(?=[^<>/]*>)')
+_ODS_TAG = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)\b(?!-)([^<>]*)")
 
 
 def workbook_sheets(data: bytes, literal: bool = False) -> Sheets:
@@ -93,9 +94,7 @@ def _closed_up(xml: bytes) -> bytes:
 
 def _ods_extent(xml: bytes) -> int:
     total = row = column = row_span = height = width = 0
-    for tag in re.finditer(
-        rb"<table:(table|table-row|(?:covered-)?table-cell)\b(?!-)([^<>]*)", xml
-    ):
+    for tag in _ODS_TAG.finditer(xml):
         repeated = re.search(rb'-repeated="(\d{1,12})', tag[2])
         span = int(repeated[1]) if repeated else 1
         if tag[1] == b"table":
