@@ -51,7 +51,7 @@ def classify(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     types = np.full(len(texts), WORD, dtype=np.int8)
     numbers = np.full(len(texts), np.nan)
     undotted = pc.replace_substring(texts, ".", "", max_replacements=1)
-    plain = np.array(pc.ascii_is_decimal(undotted))  # a million times, without the slower pattern
+    plain = np.array(pc.ascii_is_decimal(undotted))  # twice as fast as the pattern
     plain[~plain] = matches(texts.filter(~plain), _PLAIN)
     numbers[plain] = texts.filter(plain).cast(pa.float64()).to_numpy()
     rest = np.flatnonzero(~plain)

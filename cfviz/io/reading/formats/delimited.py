@@ -96,12 +96,13 @@ def _plain_grid(text: bytes, separator: str) -> Cells | None:
         if separator == _COLONS or quotes != at_edges or b'\\"' in text:
             return None
     names = list(map(str, range(width)))
+    as_text = dict.fromkeys(names, pa.string())
     try:
         grid = arrow_csv.read_csv(
             pa.BufferReader(text),
             arrow_csv.ReadOptions(column_names=names, use_threads=False),
             arrow_csv.ParseOptions(delimiter=separator[0]),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+            arrow_csv.ConvertOptions(column_types=as_text, check_utf8=False),  # decoded before
         )
     except pa.ArrowInvalid:
         return None
