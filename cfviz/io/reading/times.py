@@ -7,18 +7,21 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from cfviz.io.reading.attempt import Attempt
 from cfviz.io.reading.cells import DATE, NUMBER, matches
-from cfviz.io.reading.headings import is_named, sign
+from cfviz.io.reading.headings import is_named, sign, words
 from cfviz.io.reading.notes import Notes, quote
 from cfviz.io.reading.options import Answer, Question
 from cfviz.io.reading.table import Column
 
-_EPOCH_RANGE = (3e8, 4e9)  # 1979 to 2096
+_EARLIEST, _LATEST = 3e8, 4e9  # 1979 and 2096
+_PER_SECOND = (1, 1e3, 1e6, 1e9)
 _CLOCK = (
     r"(?:T|,?\s(?:at )?)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?"
     r"(?:,\d+)?(?:[\s\pZ]*(?P<half>[aApP])\.?[mM]\b\.?)?(?: ?[A-Za-z/_]+)?"
     r"(?: ?(?P<east>[-+]\d\d?):?(?P<and_minutes>\d\d)?)?(?: ?[(\[].*)?"
 )
+_CLOCK_HEADINGS = {("hour",), ("hora",), ("heure",), ("ora",), ("uhrzeit",), ("время",)}
 _EITHER_WAY = r"^(\d\d?)[-/. ]+(\d\d?)[-/. ]+\d{2,4}$"
 
 
@@ -30,42 +33,53 @@ def looks_like_time(column: Column) -> bool:
         stamped = bool(sign(column.heading, "time") and _per_second(column.numbers))
         return stamped or (is_named(column.heading, "time") and not column.small)
     columns = column.table.columns
-    placed = column in columns[2:] or (
-        len(columns) > 3 and column.variety > 0.9 and not columns[2].small
-    )
-    return placed and _per_second(column.numbers) is not None
+    leading = len(columns) > 3 and column.variety > 0.9 and not columns[2].small
+    return (column in columns[2:] or leading) and _per_second(column.numbers) is not None
 
 
 def _per_second(numbers: np.ndarray) -> float | None:
     """1 for timestamps in seconds, 1000 for milliseconds and so on."""
     low, high = np.quantile(numbers[:: len(numbers) // 1000 + 1], [0.1, 0.9])
-    fits = (
-        p for p in (1, 1e3, 1e6, 1e9) if _EPOCH_RANGE[0] <= low / p and high / p <= _EPOCH_RANGE[1]
-    )
-    return next(fits, None)
+    return next((p for p in _PER_SECOND if _EARLIEST <= low / p <= high / p <= _LATEST), None)
 
 
-def read_times(
-    column: Column, day_first: bool | None, notes: Notes
-) -> tuple[np.ndarray, bool | None]:
-    """Each row's time or NaN, and whether days come before months, if that matters."""
-    table = column.table
+def clock_beside(dates: Column | None, columns: list[Column]) -> Column | None:
+    """The times of day that go with a column of bare dates, as Time does with Date."""
+    if not dates or not dates.dated or _past_midnight(pa.array(dates.sample())).any():
+        return None
+    for column in columns:
+        called = sign(column.heading, "time") or words(column.heading) in _CLOCK_HEADINGS
+        placed = called or (not column.heading and column.index == dates.index + 1)
+        if placed and matches(_as_clocks(column.sample()), f"^{_CLOCK}$").mean() > 0.5:
+            return column
+    return None
+
+
+def _as_clocks(texts: list[str]) -> pa.Array:
+    return pa.array([f" {text}" for text in texts], pa.string())  # as they would follow a date
+
+
+def read_times(it: Attempt, column: Column, clock: Column | None) -> np.ndarray:
+    """Each row's time, or NaN."""
+    table, notes = it.table, it.notes
     if column.count(NUMBER) > column.count(DATE):
         unit = 1 if table.literal else _per_second(column.numbers) or 1
         times = table.numbers[column.codes] / unit
     else:
         places, distinct = pd.factorize(column.codes)
         readings = {way: t[places] for way, t in _readings(table.texts.take(distinct)).items()}
-        if None in readings:
-            times = readings[None]
-        else:
-            day_first = _settle(readings, column, notes) if day_first is None else day_first
-            times = readings[day_first]
+        if None not in readings and it.options.day_first is None:
+            it.guess(day_first=_settle(readings, column, notes))
+        times = readings[None if None in readings else it.options.day_first]
+    if clock:
+        places, distinct = pd.factorize(clock.codes)
+        times = times + _past_midnight(_as_clocks(table.text(distinct)))[places]
+        notes.append(f"Joined the times of day in {quote(clock.name)} to {quote(column.name)}.")
     if len(unread := np.flatnonzero(np.isnan(times) & (table.types[column.codes] >= NUMBER))):
         example = quote(table.text(column.codes[unread[:1]])[0])
         where = notes.at(table.lines[unread])
         notes.append(f"Kept with no time, as one such as {example} cannot be read: {where}.")
-    return times, day_first
+    return times
 
 
 def _readings(texts: pa.Array) -> dict[bool | None, np.ndarray]:
