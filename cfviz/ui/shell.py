@@ -22,7 +22,7 @@ from cfviz.views.frame import Frame
 
 PageEntry = tuple[str, str, str]  # a name, a title and an icon
 _ICON = Path(__file__).with_name("icon.svg").read_text()  # a named icon is fetched from Google
-_SCRIPTS = ("history.js", "clicker.js", "save-chart.js")
+_SCRIPTS = ("history.js", "keys.js", "save-chart.js")
 
 
 @cache
