@@ -1,4 +1,5 @@
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
@@ -35,7 +36,8 @@ def delivered_after_each(*messages):
         assert sent == [one for one in messages if one]
         return counts
 
-    return asyncio.run(play())
+    with ThreadPoolExecutor() as thread:  # Playwright may have a loop running in this one
+        return thread.submit(asyncio.run, play()).result()
 
 
 def test_a_quick_run_arrives_whole():

@@ -6,7 +6,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.support import CHROMIUM, QUIET, WATCH_THE_SOCKET, WITH_AN_ENDLESS_MODEL, serving, settle
 
 PATIENCE = 90_000  # milliseconds; the first page of a fresh clone may wait for the compiler
-KEEP_COMPILED = "--process-per-site", "--js-flags=--no-flush-bytecode --no-opt"
+KEEP_COMPILED = "--process-per-site", "--js-flags=--no-flush-bytecode"
 expect.set_options(timeout=PATIENCE)
 
 

@@ -60,7 +60,7 @@ CHANGES = {
         press(page, "5 Weights"),
         page.wait_for_url("**step=weights*"),
     ),
-    "factors": lambda page: press(page, "NMF", "One update"),
+    "factors": lambda page: (choose(page, "Model", "NMF"), press(page, "One update")),
     "recommend?data=clicks": lambda page: choose(page, "User", "Ben"),
     "compare?data=clicks&model=als": lambda page: press(page, "Window by window"),
     "stress?data=one-gap": lambda page: press(page, "Bury", "Fakes"),

@@ -65,6 +65,7 @@ def manage(page, role, name):
     settle(page)
     page.keyboard.press("Escape")
     expect(page.get_by_role("button", name="New room")).to_be_hidden()
+    settle(page)
 
 
 def test_a_presenter_and_three_phones(browser, server, visit):
