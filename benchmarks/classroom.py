@@ -29,6 +29,7 @@ from tests.support import serving
 
 RERUNNING = ForwardMsg.FINISHED_EARLY_FOR_RERUN
 READING_SECONDS = (3, 9)  # between one click and the next
+PARTS = 6  # of the run, which show whether it settles down
 
 
 class Visitor:
@@ -129,18 +130,21 @@ async def main(file: str, students: int, seconds: int) -> None:
                 *(student(server.url, number, until, clicks) for number in range(students)),
             )
     times = [f"{seconds:.2f} s" for seconds in np.percentile(clicks, [50, 95, 100])]
-    quarters = ", ".join(f"{part.max():.2f}" for part in np.array_split(np.array(memory), 4))
     table(
-        ["Clicks", "Median", "95%", "Slowest", "Comparisons", "Peak GB in each quarter"],
-        [[len(clicks), *times, sum(results[:2]), quarters]],
+        ["Clicks", "Median", "95%", "Slowest", "Comparisons"],
+        [[len(clicks), *times, sum(results[:2])]],
     )
+    slow = (f"{np.percentile(part, 95):.2f} s" for part in np.array_split(clicks, PARTS))
+    peaks = (f"{part.max():.2f} GB" for part in np.array_split(memory, PARTS))
+    print()
+    table(["Part", *map(str, range(1, PARTS + 1))], [["95%", *slow], ["Peak memory", *peaks]])
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", help="the ratings that the two compare on")
     parser.add_argument("--students", type=int, default=30)
-    parser.add_argument("--seconds", type=int, default=180)
+    parser.add_argument("--seconds", type=int, default=360)
     print(hardware())
     warm_up.run_every_kernel()
     asyncio.run(main(**vars(parser.parse_args())))

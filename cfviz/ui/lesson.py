@@ -36,7 +36,8 @@ def banner(lesson: Lesson) -> None:
     with st.container(key="banner", gap="xxsmall"):
         _title_row(lesson, at)
         with st.container(key="lesson-words", horizontal=True, vertical_alignment="center"):
-            st.container().markdown(_words(lesson.steps[at - 1]))
+            with st.container(), st.spinner("Working out this step's numbers"):
+                st.markdown(_words(lesson.steps[at - 1]))
             _back_and_next(lesson, at)
 
 
