@@ -37,7 +37,8 @@ def show(view: PracticeView) -> None:
         st.caption("Keep this page's link and the number to yourself: they give the key.")
     with first, st.container(border=True, key="worksheet"):
         sheet.style()
-        label, worksheet = "The first worksheet", _first_worksheet(homework)
+        with st.spinner("Setting the first worksheet"):
+            label, worksheet = "The first worksheet", _first_worksheet(homework)
         sheet.show(m.tag("section", worksheet, kind="preview", label=label, tabindex=0))
 
 
