@@ -5,7 +5,8 @@ from collections import deque
 from contextlib import closing, suppress
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+
+from cfviz.ui import internals
 
 PATIENCE = 0.3  # seconds; a longer run shows what it has so far, and the rest as it comes
 
@@ -32,12 +33,10 @@ class Batch:
 
     async def send(self, message: Message) -> None:
         self._held.append(message)
-        content = ForwardMsg.FromString(message.get("bytes") or b"")
-        kind = content.WhichOneof("type")
-        if kind == "new_session":  # Streamlit's name for the start of every run
+        edge = internals.edge_of_run(message["bytes"]) if message.get("bytes") else "end"
+        if edge == "start":
             self._deadline = self._deadline or asyncio.create_task(self._release_later())
-        idle = not content.session_status_changed.script_is_running
-        if not self._deadline or kind is None or (kind == "session_status_changed" and idle):
+        if not self._deadline or edge == "end":
             self.close()
             await self._release()
 
