@@ -5,7 +5,6 @@ from starlette.middleware import Middleware
 
 from cfviz.room.routes import routes
 from cfviz.ui import shell
-from cfviz.ui.batching import WholeRuns
 from cfviz.ui.owner import OwnerCookie
 
 # By what people come for. Each page has a name, a title and an icon.
@@ -37,7 +36,7 @@ def main() -> None:
 app = st.App(
     main,
     routes=routes(st.get_option("server.baseUrlPath")),
-    middleware=[Middleware(OwnerCookie), Middleware(WholeRuns)],
+    middleware=[Middleware(OwnerCookie)],
     lifespan=shell.lifespan,
     on_script_error=shell.show_error,
 )

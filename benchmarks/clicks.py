@@ -20,7 +20,7 @@ import cfviz
 from benchmarks.report import hardware, table
 from cfviz import warm_up
 from cfviz.storage.store import Store
-from tests.support import CHROMIUM, QUIET, WATCH_THE_SOCKET, serving, settle
+from tests.support import CHROMIUM, QUIET, serving, settle
 
 PAGES = (
     *("Data", "Similarity", "Walkthrough", "Factors", "Recommend"),
@@ -30,20 +30,21 @@ MAIN = '[data-testid="stMain"]'
 POPOVER = '[data-testid="stPopoverBody"]'
 TABS = f'{MAIN} .st-key-tabs-tab [role="tab"]'
 CHOICES = '[role="tab"], [role="radio"]:enabled, [data-testid="stCheckbox"] label'
+LISTS = '[data-testid="stSelectbox"]:has(input:enabled), .long-list'
 CELLS = ("button[data-act^=cell]", "[data-action]:not(.scores *)", ".map > svg > svg")
 
 # From the press to the frame after the page's last change, once the script and any job have ended.
 STOPWATCH = """() => { window.lap = new Promise((resolve) => {
   let pressed, changed, progress = false;
   const busy = '[data-testid=stProgress], [data-testid=stSpinner]';
-  addEventListener("pointerup", () => (pressed = changed = performance.now()), {capture: true, once: true});
+  addEventListener("pointerup", (event) => (pressed = changed = event.timeStamp), {capture: true, once: true});
   const observer = new MutationObserver(() => requestAnimationFrame(() => (changed = performance.now())));
   const app = document.querySelector("[data-testid=stApp]");
   observer.observe(document.body, {childList: true, subtree: true, attributeFilter: ["data-test-script-state"]});
   const timer = setInterval(() => {
     const waiting = !!document.querySelector(busy);
     progress ||= waiting;
-    if (waiting || window.asking || app.dataset.testScriptState !== "notRunning" || !(performance.now() - changed > 400)) return;
+    if (waiting || !document.querySelector(".waiting").hidden || app.dataset.testScriptState !== "notRunning" || !(performance.now() - changed > 400)) return;
     clearInterval(timer);
     observer.disconnect();
     resolve([(changed - pressed) / 1000, progress]);
@@ -134,7 +135,7 @@ class Tour:
         for box, label in self.untried(within, '[data-testid="stNumberInput"]'):
             if (up := box.get_by_test_id("stNumberInputStepUp")).count() and up.is_enabled():
                 yield press(page, up, f"{where}: {label}")
-        for box, label in self.untried(within, '[data-testid="stSelectbox"]:has(input:enabled)'):
+        for box, label in self.untried(within, LISTS):
             box.get_by_role("combobox").click()
             page.wait_for_timeout(700)  # a list may be empty, so there is no option to wait for
             others = page.locator('[role="option"]:not([aria-selected="true"])')
@@ -203,6 +204,5 @@ if __name__ == "__main__":
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
         for file in chosen.files:
             visitor = browser.new_page(viewport={"width": 1280, "height": 720})
-            visitor.add_init_script(WATCH_THE_SOCKET)
             benchmark(visitor, file, chosen.verbose)
             visitor.close()

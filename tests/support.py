@@ -67,18 +67,7 @@ def serving(data_folder, port=None, command=(sys.executable, "-m", "cfviz"), **e
         server.wait()
 
 
-# A page says that it is running only once the server has answered. This covers the time until then.
-WATCH_THE_SOCKET = """{
-  const RERUN = 0x5a, send = WebSocket.prototype.send
-  let quiet
-  const heard = () => (clearTimeout(quiet), (quiet = setTimeout(() => (window.asking = false), 50)))
-  WebSocket.prototype.send = function (message) {
-    if (message[0] === RERUN) clearTimeout(quiet), (window.asking = true)
-    for (const event of ["message", "close"]) this.addEventListener(event, heard)
-    send.call(this, message)
-  }
-}"""
-_SETTLED = """!window.asking && !document.querySelector('[data-testid=stSkeleton]')
+_SETTLED = """!document.querySelector('.waiting:not([hidden]), [data-testid=stSkeleton]')
   && !!document.querySelector('[data-test-script-state=notRunning] h1')"""
 
 

@@ -1,9 +1,15 @@
 """Every use of Streamlit's private attributes. Check each when requirements.txt moves its pin."""
 
-from typing import Literal
+from pathlib import Path
 
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from streamlit.file_util import get_static_dir
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+WIDGETS = (
+    *("Button", "ButtonGroup", "PageLink", "Slider", "NumberInput", "TextInput", "Multiselect"),
+    *("MenuButton", "FileUploader", "DownloadButton", "Progress", "Spinner", "Metric"),
+    *("rehype-katex", "PlotlyChart"),
+)
 
 
 def went_back() -> bool:
@@ -18,10 +24,7 @@ def in_fragment() -> bool:
     return context is not None and bool(context.fragment_ids_this_run)
 
 
-def edge_of_run(message: bytes) -> Literal["start", "end"] | None:
-    """Whether a message to the browser begins a run, or says that none is under way."""
-    content = ForwardMsg.FromString(message)
-    if content.HasField("new_session"):  # Streamlit's name for the start of every run
-        return "start"
-    idle = not content.session_status_changed.script_is_running
-    return "end" if content.HasField("session_status_changed") and idle else None
+def widget_scripts() -> list[str]:
+    """The files of the browser's code for the widgets in common use, the heaviest last."""
+    folder = Path(get_static_dir(), "static", "js")
+    return [file.name for widget in WIDGETS for file in folder.glob(f"{widget}.*.js")]

@@ -1,6 +1,7 @@
 """Searching for a user or an item by name."""
 
-from typing import Any, cast
+from pathlib import Path
+from typing import Literal, cast
 
 import numpy as np
 import pandas as pd
@@ -9,41 +10,62 @@ import streamlit as st
 from cfviz.errors import CfvizError
 from cfviz.ratings import Axis, Ratings
 from cfviz.titles import distinct_starts
-from cfviz.ui import link
-from cfviz.ui.text import md
+from cfviz.ui import link, outbox
 from cfviz.views.base import DataView
 from cfviz.views.parameters import Label
 
+type Width = int | Literal["stretch"]
+
 MOST_LISTED = 10_000  # past this a list is slow to send; the others are found by typing
-_MOST_IN_VIEW = 2_000  # a longer list slows every click in the browser, so it waits in a popover
+_MOST_IN_A_SELECT_BOX = 100  # Streamlit's renders every option again at each click on the page
 _SURE_LETTERS, _MOST_ALIKE = 17, 50
+_SCRIPT = Path(__file__).with_name("long_list.js").read_text(encoding="utf-8")
+_STYLE = Path(__file__).with_name("long_list.css").read_text(encoding="utf-8")
 
 
-def choose(label: str, parameter: Label, in_popover: bool = False, **style: Any) -> int:
+def choose(label: str, parameter: Label, labelled: bool = True, width: Width = "stretch") -> int:
     """A searchable list of names. Returns the index of the chosen one."""
-    view, chosen = cast(DataView, link.view_with(parameter)), link.value(parameter)
-    name, ratings, axis = parameter.name, view.ratings, parameter.axis(view)
-
-    def typed_in(typed: str) -> None:
-        try:
-            link.change(parameter.to(find(ratings, axis, typed)))
-        except CfvizError as refusal:
-            st.toast(md(refusal))
-
-    names, listed = ratings.names(axis), listed_names(ratings, axis, [chosen])
-    partial = len(listed) < len(names)
-    arguments = link.bound(name, names[chosen], typed_in)
-    shown = _start_of(names, chosen)  # a select box would cut off what tells it from the others
-    if in_popover or (len(listed) <= _MOST_IN_VIEW and shown == names[chosen]):
-        st.selectbox(label, listed, accept_new_options=partial, **arguments, **style)
-        return chosen
-    with st.container(key=f"picker-{name}", gap=None, width=style.get("width", "stretch")):
-        if style.get("label_visibility") != "collapsed":
-            st.markdown(f":small[{label}]")
-        # A new choice makes a new popover, which starts closed.
-        with st.popover(md(shown), width="stretch", wrap=False, key=f"{name}-{chosen}"):
-            st.selectbox(label, listed, accept_new_options=partial, width=420, **arguments)
+    chosen = link.value(parameter)
+    _show(label, parameter, chosen, labelled, width)
     return chosen
+
+
+def search(label: str, parameter: Label) -> None:
+    """The same list, which is empty again after each choice."""
+    _show(label, parameter, None, labelled=False, width="stretch")
+
+
+def _show(label: str, parameter: Label, chosen: int | None, labelled: bool, width: Width) -> None:
+    view = cast(DataView, link.view_with(parameter))
+    ratings, axis = view.ratings, parameter.axis(view)
+    names = ratings.names(axis)
+    name, shown = (None, "") if chosen is None else (names[chosen], _start_of(names, chosen))
+
+    def pick(typed: str) -> None:
+        link.change(parameter.to(find(ratings, axis, typed)))
+
+    # A select box would also cut off what tells a name from the others.
+    if len(names) <= _MOST_IN_A_SELECT_BOX and shown == (name or ""):
+        st.selectbox(
+            label, names.tolist(), index=None if chosen is None else 0, placeholder=label,
+            label_visibility="visible" if labelled else "collapsed", width=width,
+            **link.bound(parameter.name, name, pick),
+        )  # fmt: skip
+        return
+
+    about = f"{ratings.digest} {axis}"
+
+    def apply(entries: list[dict[str, str]]) -> None:
+        latest = link.view_with(parameter)
+        if entries[-1]["about"] == about and isinstance(latest, type(view)):
+            link.problems().clear()
+            pick(entries[-1]["name"])
+
+    listed = listed_names(ratings, axis, [] if chosen is None else [chosen])
+    data = {"label": label, "labelled": labelled, "chosen": name, "shown": shown}
+    data |= {"about": about, "names": listed, "partial": len(listed) < len(names)}
+    key = f"picker-{link.page()}-{parameter.name}"
+    outbox.mount(key, apply, data, _SCRIPT, _STYLE, isolate_styles=False, width=width)
 
 
 def _start_of(names: pd.Index, chosen: int) -> str:

@@ -9,26 +9,34 @@ from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from functools import cache, partial
 from pathlib import Path
+from string import Template
 from typing import Any
 
 import streamlit as st
 
 from cfviz import warm_up
 from cfviz.errors import CfvizError
-from cfviz.ui import controls, data, descriptors, layout, link, sharing, waiting
+from cfviz.ui import controls, data, descriptors, internals, layout, link, sharing, waiting
 from cfviz.ui.room_page import news
 from cfviz.ui.text import md
 from cfviz.views.frame import Frame
 
 PageEntry = tuple[str, str, str]  # a name, a title and an icon
 _ICON = Path(__file__).with_name("icon.svg").read_text()  # a named icon is fetched from Google
-_SCRIPTS = ("history.js", "keys.js", "save-chart.js")
+_SCRIPTS = ("history.js", "keys.js", "runs.js", "save-chart.js")
 
 
 @cache
 def _asset(name: str) -> str:
     file = Path(__file__).parent / name
     return file.read_text(encoding="utf-8") if file.exists() else ""
+
+
+@cache
+def _scripts(embedded: bool) -> str:
+    """A frame on a slide shows one view, so it does not fetch the code for the others."""
+    preload = Template(_asset("preload.js")).substitute(scripts=internals.widget_scripts())
+    return "".join(map(_asset, _SCRIPTS)) + ("" if embedded else preload)
 
 
 def _style() -> str:
@@ -77,9 +85,7 @@ def run(groups: Mapping[str, Sequence[PageEntry]]) -> None:
         with st.container(key="presentation-switch", gap=None):
             news.offer()
             controls.toggle("Present", Frame.present)
-            st.html(
-                f"<script>{''.join(map(_asset, _SCRIPTS))}</script>", unsafe_allow_javascript=True
-            )
+            st.html(f"<script>{_scripts(layout.embedded())}</script>", unsafe_allow_javascript=True)
         if banner:
             banner()
         elif link.frame().solution:

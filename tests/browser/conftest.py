@@ -3,9 +3,10 @@ import os
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support import CHROMIUM, QUIET, WATCH_THE_SOCKET, WITH_AN_ENDLESS_MODEL, serving, settle
+from tests.support import CHROMIUM, QUIET, WITH_AN_ENDLESS_MODEL, serving, settle
 
 PATIENCE = 90_000  # milliseconds; the first page of a fresh clone may wait for the compiler
+NO_PRELOADING = "window.cfvizPreload = !location.hash"  # seconds of work for each new tab
 KEEP_COMPILED = "--process-per-site", "--js-flags=--no-flush-bytecode"
 expect.set_options(timeout=PATIENCE)
 
@@ -26,7 +27,7 @@ def server(browser, tmp_path_factory):
 
 def new_context(browser, **device):
     context = browser.new_context(**{"viewport": {"width": 1280, "height": 720}} | device)
-    context.add_init_script(WATCH_THE_SOCKET)
+    context.add_init_script(NO_PRELOADING)
     context.set_default_timeout(PATIENCE)
     return context
 

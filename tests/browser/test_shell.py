@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from cfviz.ui import internals
 from tests.support import settle
 
 
@@ -59,6 +60,35 @@ def test_clicks_that_outrun_the_server_are_not_undone_by_old_widget_values(visit
     held.clear()
     page.wait_for_url("**tab=what-if*")
     assert "book=aggarwal-items" in page.url
+
+
+def test_a_line_shows_while_a_click_waits_and_the_page_is_then_drawn(visit):
+    page = visit("similarity?data=harsh-rater")
+    held, line = [], page.get_by_role("progressbar", name="Working")
+    page.route_web_socket("**/stream", lambda socket: relay(socket, held))
+    page.reload()
+    settle(page)
+    expect(line).to_be_hidden()
+    held.append("holding")
+    page.get_by_role("radio", name="Items").click()
+    expect(line).to_be_visible()
+    for deliver in held[1:]:
+        deliver()
+    held.clear()
+    expect(page.get_by_role("combobox", name="Other item")).to_be_visible()
+    expect(line).to_be_hidden()
+
+
+def test_the_widgets_code_is_started_while_the_visitor_reads(visit):
+    scripts = internals.widget_scripts()
+    assert [name.split(".")[0] for name in scripts] == list(internals.WIDGETS)
+    page = visit("lessons#reading")
+    page.wait_for_function(
+        "names => names.every((name) => performance.getEntriesByName("
+        "`${location.origin}/static/js/${name}`)[0]?.responseStatus === 200)",
+        arg=scripts,
+        polling=200,
+    )
 
 
 def relay(socket, held):

@@ -1,10 +1,8 @@
 import re
-from urllib.parse import quote_plus
 
 from playwright.sync_api import expect
 
 from cfviz.io.simulate import long_tailed
-from cfviz.storage.store import Store
 from cfviz.walkthrough import Case, opening, solution
 from tests.browser.test_shell import relay
 from tests.support import settle
@@ -100,17 +98,6 @@ def test_a_what_if_moves_the_answer_and_can_be_put_back(visit):
     page.get_by_role("button", name="Put back").click()
     expect(answer(page)).to_have_text("3.35")
     page.wait_for_url("**/walkthrough?data=harsh-rater&tab=what-if")
-
-
-def test_an_item_is_found_by_typing_among_thousands(visit, server):
-    ratings = long_tailed(50, 3000, 9000)
-    wanted = ratings.item_labels[2777]
-    page = visit(f"walkthrough?data={Store(server.folder).create(ratings, 'many', 'someone').id}")
-    page.locator(".st-key-picker-item").get_by_role("button").click()
-    page.get_by_test_id("stPopoverBody").get_by_role("combobox").fill(wanted)
-    page.get_by_role("option", name=wanted, exact=True).click()
-    page.wait_for_url(f"**item={quote_plus(wanted)}*")
-    expect(page.get_by_test_id("stPopoverBody")).to_have_count(0)
 
 
 def test_a_solution_of_a_class_sized_matrix_prints_on_two_pages(browser):

@@ -21,8 +21,8 @@ def show(view: FactorsView) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(_sentence(model, explanation), width="stretch")
         with layout.extra("cell", width="content"), st.popover("Find a cell", size="medium"):
-            pickers.choose("User", FactorsView.user, in_popover=True)
-            pickers.choose("Item", FactorsView.item, in_popover=True)
+            pickers.choose("User", FactorsView.user)
+            pickers.choose("Item", FactorsView.item)
     corner = view.corner.including(user, item)
     with waiting.spinner("Multiplying the factors", view.ratings):
         product = Product.of(model, corner, user, item)

@@ -6,7 +6,7 @@ from cfviz.io import edits
 from cfviz.models.serving import free_name
 from cfviz.numbers import Figures
 from cfviz.recommending.lists import Listing, beyond_popular
-from cfviz.ui import data, layout, link, outbox, ranked
+from cfviz.ui import data, layout, link, outbox, pickers, ranked
 from cfviz.ui.ranked import RankedRow
 from cfviz.ui.recommend_page import lineup, rating_card, why
 from cfviz.ui.text import md
@@ -21,7 +21,7 @@ def show(view: RecommendView) -> None:
     top = _PRESENTED_TOP if layout.presenting() else _TOP
     form, results = st.columns([1, 3.7])
     with form:
-        rating_card.search(ratings)
+        pickers.search("Find a title", RecommendView.find)
         rating_card.show(view)
         _add_button(view)
     with results:

@@ -6,11 +6,9 @@ from typing import Any, cast
 
 import streamlit as st
 
-from cfviz.errors import CfvizError
 from cfviz.ratings import Ratings
 from cfviz.recommending.lists import rating_steps
-from cfviz.ui import link, outbox, pickers
-from cfviz.ui.text import md
+from cfviz.ui import link, outbox
 from cfviz.views.recommend import Rating, RecommendView
 
 _SUGGESTED = 6
@@ -72,20 +70,6 @@ def forget() -> None:
     """Once the ratings are part of the data."""
     _shelf().rated.clear()
     link.change(RecommendView.rate.to(None))
-
-
-def search(ratings: Ratings) -> None:
-    def save(typed: str) -> None:
-        try:
-            link.change(RecommendView.find.to(pickers.find(ratings, "item", typed)))
-        except CfvizError as refusal:
-            st.toast(md(refusal))
-
-    names = pickers.listed_names(ratings, "item", [])
-    st.selectbox(
-        "Find a title", names, index=None, placeholder="Find a title", label_visibility="collapsed",
-        accept_new_options=len(names) < ratings.n_items, **link.bound("search", None, save),
-    )  # fmt: skip
 
 
 def show(view: RecommendView) -> None:

@@ -51,7 +51,7 @@ def _part(view: View) -> None:
         return
     controls.number("How many", View.size)
     if view.part == "around":
-        pickers.choose("Around", View.around, in_popover=True)
+        pickers.choose("Around", View.around)
 
 
 def _hand_picked(view: View) -> None:
