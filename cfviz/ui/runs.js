@@ -16,7 +16,7 @@ if (!window.cfvizRuns) {
   };
 
   const line = document.body.appendChild(document.createElement("div"));
-  Object.assign(line, { className: "waiting", role: "progressbar", ariaLabel: "Working", hidden: true });
+  Object.assign(line, { className: "waiting", hidden: true });
   let running = false;
   const hideOnceDrawn = () =>
     (window.requestIdleCallback ?? setTimeout)(() => {

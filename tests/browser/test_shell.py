@@ -64,7 +64,7 @@ def test_clicks_that_outrun_the_server_are_not_undone_by_old_widget_values(visit
 
 def test_a_line_shows_while_a_click_waits_and_the_page_is_then_drawn(visit):
     page = visit("similarity?data=harsh-rater")
-    held, line = [], page.get_by_role("progressbar", name="Working")
+    held, line = [], page.locator(".waiting")
     page.route_web_socket("**/stream", lambda socket: relay(socket, held))
     page.reload()
     settle(page)
