@@ -18,6 +18,7 @@ from cfviz.models.conventions import ByHand, clip_setting, hide_setting
 from cfviz.models.dislikes import dislikes_setting, endorsements
 from cfviz.models.predictors import PREDICTORS, Predictor
 from cfviz.models.settings import AUTO, Settings, setting
+from cfviz.models.votes import tally
 from cfviz.ratings import Axis, Ratings, other_axis
 from cfviz.similarity import MEASURES, Similarity, kernels
 from cfviz.similarity.parts import textbook_measure, usual_beta
@@ -143,17 +144,15 @@ class KNN(ByHand[KNNSettings]):
 
     def score_block(self, users: np.ndarray) -> np.ndarray:
         if self.settings.rank_by == "votes":
-            votes = self._votes(users).toarray()
-            votes[votes <= 0] = np.nan
-            return votes
+            return self._votes(users)
         items = np.arange(self.train.n_items)
         values, alone = self.score_pairs(np.repeat(users, len(items)), np.tile(items, len(users)))
         return np.where(alone, np.nan, values).reshape(len(users), len(items))
 
-    def _votes(self, users: np.ndarray) -> csr_matrix:
+    def _votes(self, users: np.ndarray) -> np.ndarray:
         if self.axis == "user":
-            return self._voters(users) @ self._strengths
-        return self._strengths[users] @ self._items_voted_for
+            return tally(self._voters(users), self._strengths)
+        return tally(self._strengths[users], self._items_voted_for)
 
     @cached_property
     def _strengths(self) -> csr_matrix:
