@@ -1,5 +1,7 @@
 """The lessons, each a link to its first step."""
 
+from collections import defaultdict
+
 import streamlit as st
 
 from cfviz.teaching.lessons import all_lessons
@@ -17,7 +19,15 @@ lessons, problems = all_lessons()
 for problem in problems:
     st.warning(md(problem), icon=":material/info:")
 
-with st.grid(3, gap="xsmall", min_column_width=280):
-    for number, lesson in enumerate(lessons, 1):
-        about = "" if layout.presenting() else md(lesson.about)  # so that all fit one screen
-        link_card(str(number), lesson.link(1), md(f"{number}. {lesson.title}"), about)
+# A projector has room for the titles alone.
+brief, topics = layout.presenting(), defaultdict(list)
+for number, lesson in enumerate(lessons, 1):
+    topics["" if brief else lesson.topic].append((number, lesson))
+
+for topic, listed in topics.items():
+    if topic:
+        st.header(md(topic), anchor=False)
+    with st.grid(3, gap="xsmall", min_column_width=280):
+        for number, lesson in listed:
+            title, about = md(f"{number}. {lesson.title}"), "" if brief else md(lesson.about)
+            link_card(str(number), lesson.link(1), title, about)

@@ -33,6 +33,7 @@ class Lesson:
     key: str
     title: str
     about: str
+    topic: str  # the heading that it is listed under
     steps: tuple[LessonStep, ...]
 
     def link(self, at: int) -> Link:
@@ -78,12 +79,13 @@ def load_lesson(key: str) -> Lesson:
 @lru_cache(maxsize=100)
 def _lesson(key: str, toml: str) -> Lesson:
     written = tomllib.loads(toml)
-    title, about, tables = written.get("title"), written.get("about", ""), written.get("steps")
-    if not (isinstance(title, str) and isinstance(about, str)):
-        raise CfvizError('It needs title = "...", and may have about = "...".')
+    title, tables = written.get("title"), written.get("steps")
+    about, topic = written.get("about", ""), written.get("topic", "More lessons")
+    if not (isinstance(title, str) and isinstance(about, str) and isinstance(topic, str)):
+        raise CfvizError('It needs title = "...", and may have about = "..." and topic = "...".')
     if not (tables and isinstance(tables, list) and all(isinstance(t, dict) for t in tables)):
         raise CfvizError("It needs one [[steps]] table or more.")
-    if unknown := written.keys() - {"title", "about", "steps"}:
+    if unknown := written.keys() - {"title", "about", "topic", "steps"}:
         raise CfvizError(f'"{min(unknown)}" belongs in a [[steps]] table, if anywhere.')
     steps: list[LessonStep] = []
     for at, table in enumerate(tables, 1):
@@ -91,7 +93,7 @@ def _lesson(key: str, toml: str) -> Lesson:
             steps.append(_step(dict(table), steps[-1] if steps else None))
         except CfvizError as error:
             raise CfvizError(f"Step {at}: {error}") from error
-    return Lesson(key, title, about, tuple(steps))
+    return Lesson(key, title, about, topic, tuple(steps))
 
 
 def _step(table: dict[str, Any], before: LessonStep | None) -> LessonStep:

@@ -32,8 +32,9 @@ function build(parent, id) {
     const first = Math.max(Math.floor(list.scrollTop / rowHeight()) - ROWS_DRAWN / 3, 0)
     const row = ({ name, text = name }, offset) => {
       const place = first + offset
+      const onclick = ({ pointerType }) => (choose(name), pointerType === "touch" && input.blur()) // away with the keyboard
       const told = { role: "option", ariaSelected: place === active, ariaPosInSet: place + 1, ariaSetSize: options.length }
-      return make("div", { id: `${id}-${place}`, textContent: text, title: text, style: `--place: ${place}`, onclick: () => choose(name), ...told })
+      return make("div", { id: `${id}-${place}`, textContent: text, title: text, style: `--place: ${place}`, onclick, ...told })
     }
     rows.replaceChildren(...options.slice(first, first + ROWS_DRAWN).map(row))
     input.setAttribute("aria-activedescendant", `${id}-${active}`)

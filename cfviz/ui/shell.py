@@ -23,7 +23,7 @@ from cfviz.views.frame import Frame
 
 PageEntry = tuple[str, str, str]  # a name, a title and an icon
 _ICON = Path(__file__).with_name("icon.svg").read_text()  # a named icon is fetched from Google
-_SCRIPTS = ("history.js", "keys.js", "runs.js", "save-chart.js")
+_SCRIPTS = ("history.js", "keys.js", "runs.js", "save-chart.js", "tabs.js")
 
 
 @cache
@@ -84,7 +84,9 @@ def run(groups: Mapping[str, Sequence[PageEntry]]) -> None:
             data.sidebar()
         with st.container(key="presentation-switch", gap=None):
             news.offer()
-            controls.toggle("Present", Frame.present)
+            # Presenting hides the navigation, and the start page is there to lead elsewhere.
+            if name != "start" or layout.presenting() or link.frame().lesson:
+                controls.toggle("Present", Frame.present)
             st.html(f"<script>{_scripts(layout.embedded())}</script>", unsafe_allow_javascript=True)
         if banner:
             banner()

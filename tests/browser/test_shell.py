@@ -91,6 +91,11 @@ def test_the_widgets_code_is_started_while_the_visitor_reads(visit):
     )
 
 
+def test_a_link_to_a_late_tab_shows_that_tab_on_a_phone(visit):
+    page = visit("data?tab=history", viewport={"width": 360, "height": 640})
+    expect(page.get_by_role("tab", selected=True)).to_be_in_viewport(ratio=0.9)
+
+
 def relay(socket, held):
     """Pass the server's messages on, or keep them back while `held` has anything in it."""
 

@@ -218,6 +218,13 @@ def test_a_quantity_that_lacks_or_misreads_a_parameter_is_refused(quantity):
             assert str(refusal).startswith(f"{{{{{quantity}}}}} cannot be worked out.")
 
 
+def test_a_teachers_lesson_is_listed_under_its_topic(write, open_page):
+    for topic, last in (("", "More lessons"), ('topic = "Neighbors"\n', "Going further")):
+        write(topic + MINE)
+        headings = [heading.value for heading in open_page("lessons").header]
+        assert (headings[0], headings[-1], headings.count("Neighbors")) == ("Neighbors", last, 1)
+
+
 def test_a_number_that_fails_leaves_the_page_and_the_buttons(write, open_page):
     write(MINE.replace("{{ratings}}", "{{user_mean user=Zed}}"))
     app = open_page("data", **load_lesson("mine").link(3).parameters)
