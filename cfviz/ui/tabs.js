@@ -1,6 +1,6 @@
 // On a phone, a link may open a tab that is past the edge. The style sheet's animation reports it.
-if (!window.cfvizTabs) {
-  window.cfvizTabs = true;
+if (!window.cfvizOpenTab) {
+  window.cfvizOpenTab = true;
   const reveal = (tab) => {
     const strip = tab.closest("[role=tablist]");
     const [open, all] = [tab, strip].map((one) => one.getBoundingClientRect());

@@ -198,4 +198,4 @@ def test_the_item_box_tells_a_film_from_those_that_begin_alike(open_page):
     films = [f"Star Wars: Episode {number}" for number in ("IV", "V", "VI")]
     ratings = Ratings.from_rows("aabbbc", [*films[:2], *films, films[2]], [5, 3, 4, 2, 1, 3])
     app = open_page("walkthrough", data=saved(ratings), user="a", item=films[2])
-    assert "Star Wars…VI" in [one.proto.popover.label for one in app.get("popover")]
+    assert shown(app, "picker-walkthrough-item")["shown"] == "Star Wars…VI"
