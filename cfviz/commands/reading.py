@@ -1,6 +1,8 @@
 """The options that say how to read a file, and the `inspect` command."""
 
 import argparse
+import atexit
+import gc
 import json
 import re
 from dataclasses import fields
@@ -42,7 +44,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     add("--order", metavar="WORD,...", help="ratings in words, worst first: poor,fair,good")
     add("--reverse", action=switch, help="the lowest number is the best, as with ranks")
     add("--kind", choices=["explicit", "implicit"], help="ratings, or clicks and counts")
-    add("--missing", metavar="VALUE", help='the number that means "unrated", or none')
+    add("--missing", metavar="N,...", help='the numbers that mean "unrated", or none')
     add(
         "--repeats",
         choices=["latest", "first", "mean", "sum", "separate"],
@@ -104,6 +106,7 @@ def add_inspect(subparsers: argparse._SubParsersAction) -> None:
 
 
 def _inspect(args: argparse.Namespace) -> None:
+    atexit.register(gc.freeze)  # a last sweep of the libraries' objects would only delay the exit
     facts = _facts(read_from(args))
     print(json.dumps(facts, indent=2) if args.json else _readable(facts))
 

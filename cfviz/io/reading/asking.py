@@ -5,11 +5,11 @@ from dataclasses import replace
 from itertools import islice, permutations
 
 from cfviz.errors import CfvizError
-from cfviz.io.reading.headings import is_named
+from cfviz.io.reading.headings import is_id, is_named
 from cfviz.io.reading.notes import listing, quote
 from cfviz.io.reading.options import LAYOUTS, NONE, Answer, Question, Reading, ReadOptions
 from cfviz.io.reading.sense import doubt
-from cfviz.io.reading.table import Table
+from cfviz.io.reading.table import JUDGED_COLUMNS, Table
 from cfviz.ratings import Ratings
 from cfviz.words import counted
 
@@ -95,14 +95,15 @@ def _doubting(reading: Reading, reason: str, others: Iterator[Answer]) -> Questi
 def _alternatives(read: Read, top: Table, options: ReadOptions, first: Reading) -> Iterator[Answer]:
     """The other layouts, and the other pairs of columns, that have sense."""
     used = first.options
-    ids = [name for name in first.columns[:5] if name not in (used.time, used.event)]
+    ids = [name for name in first.columns[:JUDGED_COLUMNS] if name not in (used.time, used.event)]
     ids = [name for name in ids if not is_named(name, "rating", "count", "trait")]
+    ids = sorted(ids, key=lambda name: not (is_id(name) or is_named(name, "user", "item")))[:5]
     groups = []
     for user, item in permutations(ids, 2):
         label = f"Users in {quote(user)}, items in {quote(item)}"
         pair = Answer(label, {"layout": "long", "user": user, "item": item})
         groups.append([pair, Answer(f"{label}, no ratings", pair.change | {"rating": NONE})])
-    layouts = ("long", "wide") if used.header else LAYOUTS
+    layouts = [layout for layout in LAYOUTS if layout != "baskets" or not used.header]
     others = [[Answer(LAYOUTS[layout], {"layout": layout})] for layout in layouts]
 
     def has_sense(answer: Answer) -> bool:

@@ -42,6 +42,8 @@ _FORMULA_GUARD = re.compile(r"^'(?='*[=+\-@\t\r])")
 
 
 def matches(texts: pa.Array, pattern: str) -> np.ndarray:
+    if not len(texts):  # compiling a pattern can take milliseconds
+        return np.zeros(0, dtype=bool)
     found = pc.match_substring_regex(texts, pattern, ignore_case=True)
     return found.to_numpy(zero_copy_only=False)
 
@@ -50,8 +52,8 @@ def classify(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     """The type of each text, and its number or NaN."""
     types = np.full(len(texts), WORD, dtype=np.int8)
     numbers = np.full(len(texts), np.nan)
-    undotted = pc.replace_substring(texts, ".", "", max_replacements=1)
-    plain = np.array(pc.ascii_is_decimal(undotted))  # twice as fast as the pattern
+    core = pc.ascii_trim(texts, "0123456789")  # several times as fast as the pattern
+    plain = np.array(pc.and_(pc.is_in(core, pa.array(["", "."])), pc.not_equal(core, texts)))
     plain[~plain] = matches(texts.filter(~plain), _PLAIN)
     numbers[plain] = texts.filter(plain).cast(pa.float64()).to_numpy()
     rest = np.flatnonzero(~plain)

@@ -96,7 +96,8 @@ def _is_remark(table: Table, row: int) -> bool:
         return True
     narrow = bool(len(codes) < np.count_nonzero(table.codes[-1]))
     comment = first.startswith(("#", "%", "//", "```", "sep="))
-    return (first.endswith(":") and narrow) or (comment and table.widths[row] != table.widths[-1])
+    apart = table.widths[row] != table.widths[-1] or first == "%"
+    return (first.endswith(":") and narrow) or (comment and apart)
 
 
 def _is_wordy(table: Table, row: int) -> bool:
@@ -161,7 +162,7 @@ def _is_row_of_ids(table: Table, columns: np.ndarray) -> bool:
         return True
     if rising and (scale.high > 100 or (ids[0] <= 2 and ids[-1] - ids[0] == len(ids) - 1)):
         raise Question(
-            f"Does {table.unit} {table.lines[0]} ({table.quoted_row(0)}) name the columns?",
+            f"Does {table.placed_row(0)} name the columns?",
             Answer("Yes, it is a header", {"header": True}),
             Answer("No, those are ratings", {"header": False}),
         )

@@ -12,14 +12,14 @@ from cfviz.io.reading.table import Column
 _WORDS = {
     "user": """user uid usr customer cust client member reviewer rater viewer reader listener
         visitor shopper buyer person people student player critic respondent participant subject
-        friend profile account judge employee learner usuario utilisateur benutzer nutzer kunde
-        cliente utente gebruiker utilizador uzytkownik anvandare пользователь 用户 ユーザー 사용자
-        u author email e session name nom nombre nome naam""",
+        friend profile account household judge employee learner usuario utilisateur benutzer nutzer
+        kunde cliente utente gebruiker utilizador uzytkownik anvandare пользователь 用户 ユーザー
+        사용자 u author email e session name nom nombre nome naam""",
     "item": """item iid movie mid film product prod book isbn asin sku stock song track anime game
         joke business restaurant place hotel recipe beer wine course article video show app content
         news post venue location page url problem artist album pelicula producto articulo produit
         produkt artikel prodotto produto filme livre libro buch фильм товар 电影 商品 物品 映画 영화
-        i title titel titre titulo titolo""",
+        title titel titre titulo titolo""",
     "rating": """rating rate rated score star overall grade vote mark preference pref like liked r
         recommended
         bewertung note nota puntuacion calificacion valoracion evaluation avaliacao voto valutazione
@@ -35,7 +35,7 @@ _WORDS = {
         comment remark price cost amount runtime duration budget rank position progress alter
         geschlecht edad sexo sexe section cohort semester grade status finished group team device
         channel platform source browser store shop branch region aisle department dow weekday
-        month""",
+        month education income sibling""",
     "rank": "rank ranking ranked rang platz position place",
 }
 _RANKS = {role: {w: n for n, w in enumerate(words.split())} for role, words in _WORDS.items()}
@@ -43,6 +43,7 @@ _ID = {"id", "idx", "index", "key", "code", "no", "nr", "number", "num"}
 _FILLER = _ID | {"the", "of", "your", "my", "is", "at", "on", "de", "du", "del", "address", "s"}
 _PERSONAL = {"age", "gender", "sex", "male", "female", "occupation", "geschlecht", "sexo", "sexe"}
 _PERSONAL |= {"section", "cohort", "semester", "status", "finished", "group", "team", "year"}
+_PERSONAL |= {"education", "income", "sibling"}
 _CRITICS = {"imdb", "tmdb", "metacritic", "metascore", "tomatometer"}
 _OF_OTHERS = {*_RANKS["summary"], *_CRITICS}
 _OF_OTHERS |= {"release", "released", "birth", "published", "predicted", "helpful"}

@@ -60,9 +60,13 @@ def columns_share_a_few_words(shape: Shape) -> bool:
 
 
 @RULES.rule("long", "Ana,Up,5|Ana,Big,3|Bo,Up,4|Bo,Big,1")
-def two_columns_of_names_recur_in_new_pairs(shape: Shape) -> bool:
-    recurring = [column for column in shape.words[:4] if not column.names_rows]
-    return not shape.named_rows and any(are_keys(*pair) for pair in combinations(recurring, 2))
+def two_columns_of_ids_recur_in_new_pairs(shape: Shape) -> bool:
+    """Names, or whole numbers that are headed as ids or are on another scale than the rest."""
+    unlike = not shape.headed and bool(shape.numeric) and not _alike(shape.numeric)
+    numbers = [c for c in shape.numeric[:8] if is_id(c.heading) or (unlike and not c.small)]
+    ids = [c for c in numbers if c.full and not c.fractional and c.variety <= 0.5]
+    ids += [] if shape.named_rows else [c for c in shape.words[:4] if not c.names_rows]
+    return any(are_keys(*pair) for pair in combinations(ids, 2))
 
 
 @RULES.rule("wide", "Ana,5,,1|Bo,,2,3")

@@ -9,10 +9,10 @@ import pyarrow.compute as pc
 
 from cfviz.errors import CfvizError
 from cfviz.io.reading.cells import NUMBER, WORD, matches
-from cfviz.io.reading.headings import is_id, is_named
-from cfviz.io.reading.notes import Notes
+from cfviz.io.reading.headings import best_named, is_id, is_named
+from cfviz.io.reading.notes import LISTED, Notes
 from cfviz.io.reading.options import LAYOUTS, Answer, Layout, Question, ReadOptions
-from cfviz.io.reading.table import Table
+from cfviz.io.reading.table import Column, Table
 
 JUDGED = 300  # rows
 _NUMBERED = re.compile(r"\D*\d{1,4}")
@@ -30,7 +30,7 @@ def list_layout(table: Table, options: ReadOptions) -> Layout | None:
     top = top.rows(slice(headed, None))
     if len(top) < 3 or len(top.columns) < 2:
         return None
-    if _packing(top):
+    if len(top.columns) == 2 and top.columns[0].variety == 1 and _packing(top.columns[1]):
         return "lists"
     if not _lists_items(top, headed):
         return None
@@ -71,7 +71,7 @@ def _is_headed(table: Table, options: ReadOptions) -> bool:
     in_turn = len(counted) == len(rest) > 1 and (np.diff([*map(float, counted)]) == 1).all()
     above_words = table.types[table.codes[1:, 1]].max(initial=0) == WORD
     once = not np.isin(table.codes[0, 1:3], table.codes[1:]).any()
-    named = _is_user(first) or any(is_named(cell, "item") for cell in (first, *rest[:1]))
+    named = _is_user(first) or any(is_named(cell, "user", "item") for cell in (first, *rest[:1]))
     return bool(once and (named or (in_turn and above_words)))
 
 
@@ -104,11 +104,9 @@ def _counts_the_rest(table: Table) -> bool:
     return bool((table.numbers[first.codes] == np.count_nonzero(table.codes, axis=1) - 1).all())
 
 
-def _packing(table: Table) -> str | None:
-    """What separates the items, where a user's are all in the second of two cells."""
-    if len(table.columns) != 2 or table.columns[0].variety < 1 or table.columns[1].numeric:
-        return None
-    texts = table.text(table.columns[1].codes[:JUDGED])
+def _packing(column: Column) -> str | None:
+    """What separates the items, where each cell holds all of a user's."""
+    texts = [] if column.numeric or column.dated else column.table.text(column.codes[:JUDGED])
     for mark in "|;, ":
         pieces = [piece.strip() for text in texts for piece in text.split(mark)]
         words = mark == " " and not all(re.search(r"\d", piece) for piece in pieces if piece)
@@ -117,26 +115,36 @@ def _packing(table: Table) -> str | None:
     return None
 
 
-def as_long(table: Table, options: ReadOptions, notes: Notes) -> tuple[Table, bool]:
-    """A row for each listed item, under a header; and whether the lines had one."""
-    whole, table = table, _body(table)
-    whole.note_rows(notes, np.flatnonzero(~np.isin(whole.lines, table.lines)), "as no list")
-    headed = len(table) > 1 and table.width > 1 and _is_headed(table.rows(slice(JUDGED)), options)
-    table = table.rows(slice(headed, None))
-    if not len(table):
-        raise CfvizError("The file has a header but no ratings under it.")
-    first, baskets = table.columns[0], options.layout == "baskets"
-    start = first.index + (not baskets or _counts_the_rest(table.rows(slice(JUDGED))))
+def _listed(table: Table, start: int) -> tuple[np.ndarray, pa.Array]:
+    """The row and the text of each cell from this column on."""
     rows, columns = np.nonzero(table.codes[:, start:])
     codes = table.codes[:, start:][rows, columns]
     if table.overflow:
         rows = np.append(rows, np.searchsorted(table.lines, table.overflow[0]))
         order = np.argsort(rows, kind="stable")
         rows, codes = rows[order], np.append(codes, table.overflow[1])[order]
-    items = table.texts.take(codes)
-    if not baskets and (mark := _packing(table)):
-        pieces = pc.split_pattern(items, mark)
-        rows, items = rows[pc.list_parent_indices(pieces)], pc.utf8_trim(pieces.flatten(), " []'\"")
+    return rows, table.texts.take(codes)
+
+
+def as_long(table: Table, options: ReadOptions, notes: Notes) -> tuple[Table, bool]:
+    """A row for each listed item, under a header; and whether the lines had one."""
+    whole, table = table, _body(table)
+    whole.note_rows(notes, np.flatnonzero(~np.isin(whole.lines, table.lines)), "as no list")
+    headed = len(table) > 1 and table.width > 1 and _is_headed(table.rows(slice(JUDGED)), options)
+    table = replace(table.rows(slice(headed, None)), header=tuple(table.row(0)) if headed else ())
+    if not len(table):
+        raise CfvizError("The file has a header but no ratings under it.")
+    first, baskets = table.columns[0], options.layout == "baskets"
+    start = first.index + (not baskets or _counts_the_rest(table.rows(slice(JUDGED))))
+    packed = None if baskets else next(filter(_packing, table.columns[1:LISTED]), None)
+    if packed:
+        first = next(iter(best_named(table.columns[:LISTED], "user")), first)
+        pieces = pc.split_pattern(table.texts.take(packed.codes), _packing(packed))
+        rows, items = pc.list_parent_indices(pieces), pc.utf8_trim(pieces.flatten(), " []'\"")
+        others = [column.name for column in table.columns if column not in (first, packed)]
+        notes.left_out_named(others, "column", "beside the lists")
+    else:
+        rows, items = _listed(table, start)
     numbered = pa.array([f"Basket {n + 1}" for n in range(len(table) * baskets)], pa.string())
     cells = {"user": (numbered if baskets else table.texts.take(first.codes)).take(rows)}
     if len(items) and matches(items, _RATED_ITEM).all():
@@ -144,7 +152,6 @@ def as_long(table: Table, options: ReadOptions, notes: Notes) -> tuple[Table, bo
     else:
         cells["item"] = items
     notes.append(f"Read each {table.unit} as {LAYOUTS['baskets' if baskets else 'lists'].lower()}.")
-    places = np.arange(len(rows) * len(cells), dtype=np.int32).reshape(len(cells), -1).T.ravel()
     widths = np.full(len(rows), len(cells))
-    long = Table.of(list(cells.values()), places, widths, table.lines[rows], unit=table.unit)
+    long = Table.of(list(cells.values()), None, widths, table.lines[rows], unit=table.unit)
     return replace(long, header=tuple(cells)), headed

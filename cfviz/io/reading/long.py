@@ -1,5 +1,6 @@
 """A long table, with a row for each rating: which column is which, and what they hold."""
 
+from itertools import combinations
 from typing import get_args
 
 import numpy as np
@@ -7,11 +8,12 @@ import pandas as pd
 
 from cfviz.errors import CfvizError
 from cfviz.io.reading.attempt import Attempt, Meaning
-from cfviz.io.reading.cells import BLANK, as_labels, yes_or_no
+from cfviz.io.reading.cells import BLANK, UNRATED, as_labels, yes_or_no
 from cfviz.io.reading.event_types import ask_if_codes, holds_event_types, read_types
 from cfviz.io.reading.headings import best_named, is_id, is_named, is_of_others, sign, words
 from cfviz.io.reading.notes import LISTED, Notes, listing, quote
 from cfviz.io.reading.options import NONE, Answer, Question, ReadOptions
+from cfviz.io.reading.sense import ENOUGH
 from cfviz.io.reading.sides import items_first
 from cfviz.io.reading.table import JUDGED_COLUMNS, Column, Table, are_keys, pair_variety
 from cfviz.io.reading.times import clock_beside, looks_like_time, read_times
@@ -19,6 +21,7 @@ from cfviz.io.reading.values import read_values
 from cfviz.io.reading.verdicts import MOST_LEVELS, holds_verdicts
 
 ROLES = ("user", "item", "rating", "time", "event")
+ANONYMOUS = 20  # rows with NULL or NA among numbered ids, past which that is no one's id
 _EVENTS = Answer("None: each row is one event", {"rating": NONE})
 Roles = dict[str, Column | None]  # None: there is no such column. A role still open is absent.
 
@@ -78,33 +81,44 @@ def _assign(table: Table, options: ReadOptions, notes: Notes) -> tuple[Roles, li
         raise CfvizError("Users, items, ratings and times each need a column of their own.")
     ignored = {table.column(name) for name in options.ignore or ()}
 
-    def spare(among_all: bool = False) -> list[Column]:
-        taken = {*roles.values(), *(() if among_all else ignored)}
+    def spare() -> list[Column]:
+        taken = {*roles.values(), *ignored}
         return [column for column in table.columns if column not in taken]
 
     for role in ("user", "item"):
-        if role not in roles and (named := best_named(_but_ranks(spare()), role)):
-            roles[role] = named[0]
+        if role not in roles and (named := _named_id(table, spare(), role)):
+            roles[role] = named
+    unnamed = [role for role in ("user", "item") if role not in roles]
     if "event" not in roles:
         roles["event"] = _event_types(roles, spare(), options)
     if "rating" not in roles and (rating := _named_rating(table, spare(), _known_ids(roles))):
         roles["rating"] = rating
     if "time" not in roles:
-        room = len(spare()) > sum(role not in roles for role in ("user", "item"))
-        roles["time"] = _time_of_rating(spare()) if room else None
+        roles["time"] = _time_of_rating(spare()) if len(spare()) > len(unnamed) else None
     roles["clock"] = clock_beside(roles["time"], spare()[:JUDGED_COLUMNS])
-    if roles["event"] and len(spare()) < 3 and "user" not in roles:
-        roles.setdefault("rating", None)
-    if "user" not in roles or "item" not in roles:
-        _assign_by_cells(roles, [column for column in spare() if not column.dated], notes)
-    if "rating" not in roles and not roles["event"]:
-        roles["rating"] = _unnamed_rating(_known_ids(roles), spare(), options, notes)
-    return dict.fromkeys(ROLES) | roles, spare(among_all=True)
+    if unnamed:
+        roles.update(zip(unnamed, _ids_by_cells(roles, unnamed, spare()), strict=True))
+    if "rating" not in roles and not (roles["event"] and table.header):
+        roles["rating"] = _rating_by_cells(_known_ids(roles), spare(), options, bool(unnamed))
+    if unnamed or (roles.get("rating") and not (options.rating or _meaning(roles["rating"]))):
+        taken = [f"{quote(c.name)} for the {role}s" for role in ROLES if (c := roles.get(role))]
+        notes.append(f"Going by the cells, took {', '.join(taken)}.")
+    return dict.fromkeys(ROLES) | roles, [c for c in table.columns if c not in roles.values()]
 
 
-def _but_ranks(columns: list[Column]) -> list[Column]:
-    """A "place" of 1, 2 or 3 is no venue."""
-    return [c for c in columns if not (words(c.heading) == ("place",) and c.small)]
+def _named_id(table: Table, columns: list[Column], role: str) -> Column | None:
+    """A "place" of 1, 2 or 3 is no venue, and no other column stands in for an empty one."""
+    named = best_named((c for c in columns if words(c.heading) != ("place",) or not c.small), role)
+    if not named and (empty := [c.name for c in _empty(table) if is_named(c.heading, role)]):
+        raise CfvizError(
+            f"The column {quote(empty[0])} is empty, so the file has no {role}s. Fill it in, or "
+            f"say which other column holds them (--{role})."
+        )
+    return next(iter(named), None)
+
+
+def _empty(table: Table) -> list[Column]:
+    return [Column(table, n) for n in np.flatnonzero(table.tally[BLANK] == len(table)).tolist()]
 
 
 def _event_types(roles: Roles, columns: list[Column], options: ReadOptions) -> Column | None:
@@ -137,36 +151,33 @@ def _known_ids(roles: Roles) -> list[Column]:
 
 def _named_rating(table: Table, columns: list[Column], ids: list[Column]) -> Column | None:
     valued = [c for c in columns[:JUDGED_COLUMNS] if _holds_values(c)]
-    if not (named := best_named(valued, "rating")):
-        own = [c for c in valued if is_named(c.heading, "count") or not _describes(c, ids)]
-        named = best_named([c for c in own if not is_id(c.heading)], "count")
-        named += [c for c in own if named and holds_verdicts(c)]
+    called = [c for c in valued if sign(c.heading, "rating") or sign(c.heading, "count")]
+    # A hotel's stars and its count of reviews are not the user's own.
+    own = [c for c in called if is_named(c.heading, "rating", "count") or not _describes(c, ids)]
+    if not (named := best_named(own, "rating")) and (named := best_named(own, "count")):
+        named += [c for c in valued if holds_verdicts(c) and not _describes(c, ids)]
+        if not is_named(named[0].heading, "count") and 0 in named[0].numbers:
+            raise _which_rating(named, _EVENTS)  # as counts, "helpful_count" would drop rows
     if len(named) > 1:
         raise _which_rating(named)
     # A column that is called the rating but holds none is refused, not taken for clicks.
-    called = [n for n, h in enumerate(table.header) if words(h) in (("rating",), ("score",))]
-    unusable = [Column(table, n) for n in called]
-    unusable = [c for c in unusable if c in columns or c.count(BLANK) == len(table)]
-    return next(iter(named + unusable), None)
+    unfit = (c for c in columns + _empty(table) if words(c.heading) in (("rating",), ("score",)))
+    return named[0] if named else next(unfit, None)
 
 
 def _holds_values(column: Column) -> bool:
-    yes_no = not np.isnan(yes_or_no(column.table.texts.take(column.distinct[:5]))).any()
-    return column.numeric or yes_no or holds_verdicts(column)
+    if column.numeric or holds_verdicts(column):
+        return True
+    return not np.isnan(yes_or_no(column.table.texts.take(column.distinct[:5]))).any()
 
 
-def _assign_by_cells(roles: Roles, columns: list[Column], notes: Notes) -> None:
-    """Fill in the user and the item, and perhaps the rating, where no heading names them."""
-    wanted = [role for role in ("user", "item") if role not in roles]
+def _ids_by_cells(roles: Roles, wanted: list[str], columns: list[Column]) -> tuple[Column, ...]:
+    """The first columns that will do. One that looks like ratings must make new pairs to do so."""
+    columns = [column for column in columns[:LISTED] if not column.dated]
     for says_nothing in (_is_row_number, lambda column: len(column.distinct) == 1):
-        for idle in filter(says_nothing, columns[:LISTED]):
+        for idle in list(filter(says_nothing, columns)):
             if len(columns) > len(wanted) + ("rating" not in roles):
                 columns.remove(idle)
-    known = _known_ids(roles)
-    room = "rating" not in roles and len(columns) > len(wanted)
-    if room and (values := _rating_by_cells(known, columns)):
-        roles["rating"] = values
-        columns.remove(values)
     ids = [column for column in columns if not column.fractional]
     ids.sort(key=lambda column: column.numeric and is_named(column.heading, "trait"))
     if len(ids) < len(wanted):
@@ -174,47 +185,24 @@ def _assign_by_cells(roles: Roles, columns: list[Column], notes: Notes) -> None:
             "The file needs a column of users and a column of items, or a matrix with a row for "
             f"each user. No {wanted[-1]}s were found."
         )
-    found = ids[: len(wanted)]
-    rating = roles.get("rating")
-    rivals = [c for c in columns if c.small and c not in found and not is_id(c.heading)]
-    if room and rating and rating.heading and rivals:
-        raise _which_rating([rating, *rivals], _EVENTS)
-    if len(wanted) == 2 and _items_come_first(*found):
-        found.reverse()
-    roles.update(zip(wanted, found, strict=True))
-    taken = [f"{quote(c.name)} for the {role}s" for role in ROLES if (c := roles.get(role))]
-    notes.append(f"Going by the cells, took {', '.join(taken)}.")
+    valued = [
+        c for c in columns if _holds_values(c) and not (_is_row_number(c) or is_id(c.heading))
+    ]
+    stars = {c for c in valued if "rating" not in roles and (c.small or not c.numeric)}
+
+    def will_do(found: tuple[Column, ...]) -> bool:
+        first, second = *_known_ids(roles), *found
+        rated = any(c in stars or first.variety <= 0.5 for c in valued if c not in found)
+        return all(c.grouped for c in stars & {*found}) or (rated and are_keys(first, second))
+
+    found = max(combinations(ids, len(wanted)), key=will_do)
+    return found[::-1] if len(found) == 2 and _items_come_first(*found) else found
 
 
 def _is_row_number(column: Column) -> bool:
     first = column == column.table.columns[0]
     unnamed = bool(column.table.header) and (not column.heading or words(column.heading) == ("id",))
     return first and (column.counter or (unnamed and column.variety == 1))
-
-
-def _rating_by_cells(known: list[Column], columns: list[Column]) -> Column | None:
-    every = [*known, *columns[:LISTED]]
-    numeric = [c for c in columns[:LISTED] if _holds_values(c)]
-    numeric = [c for c in numeric if not _is_row_number(c)]
-    numeric = [c for c in numeric if not is_id(c.heading) and not is_named(c.heading, "trait")]
-    numeric = [c for c in numeric if c.small or c in every[:2] or not _describes(c, every[:2])]
-    if fractional := [column for column in numeric if column.fractional]:
-        return next((column for column in fractional if column.small), fractional[0])
-    first, second, third = every[:3]
-    keyed = are_keys(first, second)
-    if worded := [column for column in numeric if not column.numeric and len(every) == 3]:
-        return worded[-1]
-    if third in numeric and keyed and (third.small or first.variety <= 0.5):
-        return third
-    if third in numeric and keyed and second.small and third.numbers.max(initial=0) <= 100:
-        raise _which_rating([second, third])
-
-    def key_without(column: Column) -> float:
-        return round(pair_variety(*[other for other in every if other != column][:2]), 1)
-
-    if small := [c for c in numeric if c.small and (not c.grouped or c not in every[:2])]:
-        return max(small, key=lambda column: (key_without(column), column == third, column.index))
-    return next((column for column in numeric if column not in every[:2]), None)
 
 
 def _items_come_first(first: Column, second: Column) -> bool:
@@ -229,37 +217,39 @@ def _items_come_first(first: Column, second: Column) -> bool:
     return swapped
 
 
-def _unnamed_rating(
-    ids: list[Column], columns: list[Column], options: ReadOptions, notes: Notes
+def _rating_by_cells(
+    ids: list[Column], columns: list[Column], options: ReadOptions, unnamed_ids: bool
 ) -> Column | None:
-    """The ratings, if any, beside known users and items but under an unknown heading."""
+    """The ratings, if any, where no heading names them."""
 
     def could_be(column: Column) -> bool:
         if _is_row_number(column) or looks_like_time(column) or is_id(column.heading):
             return False
         others = any(sign(column.heading, r) for r in ("trait", "genre", "user", "item", "time"))
         few_words = 1 < len(column.distinct) <= MOST_LEVELS and column.variety <= 0.5
-        worded = holds_verdicts(column) or (few_words and are_keys(*ids))
+        worded = _holds_values(column) or (few_words and are_keys(*ids))
         valued = column.numeric or (worded and options.order != ())
         stray = column.count(BLANK) > 0.9 * len(column.table) and not column.heading
         other = others and not is_named(column.heading, "rank")
         return valued and not (other or stray or _describes(column, ids))
 
-    candidates = list(filter(could_be, columns[:JUDGED_COLUMNS]))
-    if not candidates:
+    if not (candidates := list(filter(could_be, columns[:JUDGED_COLUMNS]))):
         return None
-    only, *others = candidates
-    plain = not only.heading or words(only.heading) == ("value",) or is_named(only.heading, "rank")
-    sure = only.small or holds_verdicts(only) or (plain if only.numeric else options.order)
-    if sure and not others:
-        notes.append(f"Took {quote(only.name)} for the ratings.")
-        return only
+    first, *rivals = candidates
+    if unnamed_ids:  # by custom the rating comes next, before any flags, words and large numbers
+        rivals = [c for c in rivals if c.numeric and (c.heading or len(c.distinct) > 2)]
+        rivals = [c for c in rivals if c.small or not first.small]
+    plain = words(first.heading) in ((), ("value",)) or is_named(first.heading, "rank")
+    expected = (plain or unnamed_ids) and _holds_values(first)
+    if (expected or first.small or holds_verdicts(first) or options.order) and not rivals:
+        return first
     raise _which_rating(candidates, _EVENTS)
 
 
 def _describes(column: Column, ids: list[Column]) -> bool:
     """What never varies for a user, or for an item, describes that user or item."""
-    return any(c.variety <= 0.5 and pair_variety(c, column) <= c.variety for c in ids)
+    recurring = (c for c in ids if c.variety <= 0.5 and len(c.table) - len(c.distinct) >= ENOUGH)
+    return any(pair_variety(c, column) <= c.variety for c in recurring)
 
 
 def _which_rating(columns: list[Column], *others: Answer) -> Question:
@@ -285,6 +275,8 @@ def _ids(column: Column, notes: Notes) -> tuple[np.ndarray, pd.Index]:
         where = notes.at(table.lines[codes == 0])
         notes.append(f"Filled the blanks in {quote(column.name)} from the row above: {where}.")
         codes = codes[np.maximum.accumulate(np.where(codes, np.arange(len(codes)), 0))]
+    if column.numeric and column.count(UNRATED) > ANONYMOUS and not table.literal:
+        codes = np.where(table.types[codes] == UNRATED, 0, codes)
     places, distinct = pd.factorize(codes)
     texts = pd.Index(as_labels(table.text(distinct), table.literal), dtype="str")
     merged, labels = pd.factorize(texts.where(texts != ""))

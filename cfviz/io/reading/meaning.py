@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from cfviz.io.reading.attempt import Attempt
+from cfviz.io.reading.margins import MARKERS
 from cfviz.io.reading.notes import LISTED
 from cfviz.io.reading.options import NONE, Answer, Question
 from cfviz.scale import Scale
@@ -13,6 +14,7 @@ from cfviz.words import counted
 
 BY_CHANCE = 7  # ratings, which may all be equal and still be ratings
 PILE = 100  # ratings of the highest value, which show that the scale ends there
+_CODES = (*MARKERS, -98, -88, -77, -8, -7, 8, 9, 77, 88, 97, 98, 997, 998)
 _COUNTS = Answer(
     "They are counts, such as plays or purchases", {"kind": "implicit", "repeats": "sum"}
 )
@@ -20,8 +22,8 @@ _COUNTS = Answer(
 
 def interpret(it: Attempt) -> bool:
     """Settle the kind, the unrated marker and the scale, and say whether the values are counts."""
-    if isinstance(missing := it.options.missing, float):
-        it.leave_out(it.rows["value"] == missing, "cell", f"with {missing:g}, as unrated")
+    for marker in _markers(it):
+        it.leave_out(it.rows["value"] == marker, "cell", f"with {marker:g}, as unrated")
     if it.rows.empty:
         return False
     tally, kind = it.rows["value"].value_counts().sort_index(), it.options.kind
@@ -40,13 +42,13 @@ def interpret(it: Attempt) -> bool:
         it.options = replace(it.options, kind="implicit")
         return True
 
-    if missing is None and not it.table.literal:
-        marker = _possible_marker(tally, it.gaps, it.options.scale)
-        if marker == 0 and kind == "implicit":
+    if it.options.missing is None and not it.table.literal:
+        found = _codes(tally) or _possible_marker(tally, it.gaps, it.options.scale)
+        if found == 0 and kind == "implicit":
             it.guess(missing=0.0)
             return interpret(it)
-        if marker is not None:
-            raise _marker_question(it, marker)
+        if found is not None:
+            raise _marker_question(it, found)
         if it.gaps and tally.index[0] == 0:
             where = it.notes.at(it.rows["line"][it.rows["value"] == 0])
             it.notes.append(f"Read 0 as a rating, since other cells are unrated: {where}.")
@@ -55,6 +57,10 @@ def interpret(it: Attempt) -> bool:
     else:
         _settle_scale(it, tally)
     return False
+
+
+def _markers(it: Attempt) -> list[float]:
+    return [] if it.options.missing in (None, NONE) else np.ravel(it.options.missing).tolist()
 
 
 def _as_events(it: Attempt, why: str) -> None:
@@ -129,11 +135,20 @@ def _are_counts(it: Attempt, tally: pd.Series) -> bool:
     return False
 
 
+def _codes(tally: pd.Series) -> tuple[float, ...]:
+    """Several codes off the scale, as surveys have for "don't know" and "no answer"."""
+    rest = tally.index.difference(_CODES)
+    usual = Scale.holding(rest)
+    codes = tally[~tally.index.isin(rest) & (tally.index != usual.clip(tally.index))]
+    apart = len(rest) > 3 and usual.high <= 10 and len(codes) > 1 and codes.sum() > 4
+    return tuple(codes.index) if apart else ()
+
+
 def _possible_marker(tally: pd.Series, gaps: int | None, scale: Scale | None) -> float | None:
     """A value that may well stand for "unrated"."""
-    values = tally.index.to_numpy()
+    values = tally.index.tolist()
     if scale:
-        off = values[values != scale.clip(values)]
+        off = [value for value in values if not scale.low <= value <= scale.high]
         return off[0] if len(off) == 1 else None
     if len(values) < 2:
         return None
@@ -160,18 +175,18 @@ def _possible_marker(tally: pd.Series, gaps: int | None, scale: Scale | None) ->
     return 0.0 if heap or (zeros >= 0.25 and tally[0.0] > 2) else None
 
 
-def _marker_question(it: Attempt, marker: float) -> Question:
+def _marker_question(it: Attempt, found: float | tuple[float, ...]) -> Question:
     rows, options, notes = it.rows, it.options, it.notes
-    marked = rows["value"] == marker
-    others = rows["value"][~marked]
+    marked = rows["value"].isin(markers := np.ravel(found))
+    shown, others = " or ".join(f"{one:.10g}" for one in markers), rows["value"][~marked]
     rest = f", and the others run from {others.min():g} to {others.max():g}" if len(others) else ""
     rating = {"missing": NONE, **({"scale": Scale.holding(rows["value"])} if options.scale else {})}
     return Question(
-        f'Does {marker:.10g} mean "unrated"? It is in {counted(marked.sum(), "cell")} of '
+        f'Does {shown} mean "unrated"? It is in {counted(marked.sum(), "cell")} of '
         f"{len(rows):,} (first on {notes.at(rows['line'][marked].min())}){rest}.",
-        Answer(f"Yes, {marker:.10g} means unrated", {"missing": float(marker)}),
-        Answer(f"No, {marker:.10g} is a rating", rating),
-        *([_COUNTS] if marker > 10 and marked.sum() < 3 and others.min() >= 0 else []),
+        Answer(f"Yes, {shown} means unrated", {"missing": found}),
+        Answer(f"No, {shown} is a rating", rating),
+        *([_COUNTS] if markers[0] > 10 and marked.sum() < 3 and others.min() >= 0 else []),
     )
 
 
@@ -191,13 +206,12 @@ def _check_scale(it: Attempt, tally: pd.Series) -> None:
             return
         off, worst = (values > usual) & strays, values.idxmax()
         problem = f"far above most values (the median is {_quantile(tally, 0.5):g})"
-    lines, holding = it.rows["line"], Scale.holding(tally.index)
-    where = it.notes.at(lines[worst])
-    ignored = (*(options.ignore_rows or ()), *map(str, lines[off].unique()[:LISTED]))
-    mistake = Answer(f"A mistake: leave out {it.notes.at(lines[off])}", {"ignore_rows": ignored})
+    lines, holding, slips = it.rows["line"], Scale.holding(tally.index), values[off].unique()
+    unrated = {"missing": (*_markers(it), *slips.tolist())}
+    mistake = Answer(f"A mistake: leave out the values on {it.notes.at(lines[off])}", unrated)
     raise Question(
-        f"{values[worst]:.10g} on {where} is {problem}. What are the values?",
+        f"{values[worst]:.10g} on {it.notes.at(lines[worst])} is {problem}. What are the values?",
         Answer(f"They are ratings from {holding}", {"scale": holding}),
         _COUNTS,
-        *([mistake] if 0 < off.sum() <= min(LISTED, len(values) / 10) else []),
+        *([mistake] if 0 < len(slips) <= LISTED and off.mean() <= 0.1 else []),
     )

@@ -43,6 +43,8 @@ class Notes(list[str]):
         if len(lines):
             self.append(f"Left out {counted(len(lines), noun)} {why}: {self.at(lines)}.")
 
-    def left_out_named(self, names: Collection[str], noun: str, why: str) -> None:
+    def left_out_named(
+        self, names: Collection[Any], noun: str, why: str, show: Any = quote
+    ) -> None:
         if len(names):
-            self.append(f"Left out {counted(len(names), noun)} {why}: {listing(names)}.")
+            self.append(f"Left out {counted(len(names), noun)} {why}: {listing(names, show)}.")

@@ -3,10 +3,11 @@
 import csv
 import io
 import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
 
+import numpy as np
 import pandas as pd
 
 from cfviz.errors import CfvizError
@@ -42,7 +43,7 @@ class ReadOptions:
     items_in_rows: bool | None = None
     scale: Scale | None = None
     kind: Kind | None = None
-    missing: float | Literal["none"] | None = None  # the number that means "unrated"
+    missing: float | tuple[float, ...] | Literal["none"] | None = None  # numbers for "unrated"
     repeats: Repeats | None = None
     decimal: Literal[".", ","] | None = None
     day_first: bool | None = None  # whether 01/02/2026 is in February
@@ -66,28 +67,26 @@ class ReadOptions:
             if getattr(self, name) not in (None, *allowed):
                 listed = " or ".join(f'"{choice}"' for choice in allowed)
                 raise CfvizError(f'The option {name} is {listed}, not "{getattr(self, name)}".')
-        if self.missing not in (None, NONE):
-            try:
-                object.__setattr__(self, "missing", float(self.missing))
-            except ValueError:
-                message = f'The unrated marker is a number or "none", not "{self.missing}".'
-                raise CfvizError(message) from None
-        if isinstance(self.scale, tuple | list):
-            object.__setattr__(self, "scale", Scale(*self.scale))
-        if isinstance(self.order, str):
-            object.__setattr__(self, "order", _split(self.order))
-        for name in ("ignore", "ignore_rows", "order"):
+        for name, parse in _PARSERS.items():
             if (given := getattr(self, name)) is not None:
-                texts = tuple(map(str, [given] if isinstance(given, str | int) else given))
-                object.__setattr__(self, name, () if texts == (NONE,) else texts)
-        if self.weights is not None:
-            object.__setattr__(self, "weights", _as_weights(self.weights))
-        if self.target is not None:
-            object.__setattr__(self, "target", str(self.target))
+                object.__setattr__(self, name, parse(given))
 
     def filled(self, **guesses: Any) -> ReadOptions:
         """These options, with a guess for each that is still open."""
         return replace(self, **{k: v for k, v in guesses.items() if getattr(self, k) is None})
+
+
+def _as_markers(given: Any) -> float | tuple[float, ...] | str:
+    try:
+        texts = _as_texts(_split(given) if isinstance(given, str) else np.ravel(given))
+        return float(texts[0]) if len(texts) == 1 else tuple(map(float, texts)) or NONE
+    except ValueError:
+        raise CfvizError(f'The unrated marker is a number or "none", not "{given}".') from None
+
+
+def _as_texts(given: Any) -> tuple[str, ...]:
+    texts = tuple(map(str, [given] if isinstance(given, str | int) else given))
+    return () if texts == (NONE,) else texts
 
 
 def _as_weights(given: str | Mapping[Any, Any]) -> dict[str, float]:
@@ -97,6 +96,17 @@ def _as_weights(given: str | Mapping[Any, Any]) -> dict[str, float]:
         return {str(name).strip(): float(weight) for name, weight in given.items()}
     except ValueError, TypeError:
         raise CfvizError(f"Write weights as in view=1,purchase=5, not {given}.") from None
+
+
+_PARSERS: dict[str, Callable[[Any], Any]] = {  # for what the command and Python may give
+    "missing": _as_markers,
+    "scale": lambda given: given if isinstance(given, Scale) else Scale(*given),
+    "ignore": _as_texts,
+    "ignore_rows": _as_texts,
+    "order": lambda given: _as_texts(_split(given) if isinstance(given, str) else given),
+    "weights": _as_weights,
+    "target": str,
+}
 
 
 def _split(text: str) -> list[str]:
@@ -149,10 +159,10 @@ class Answer:
                 value = f"{value.low:.15g}:{value.high:.15g}"
             if isinstance(value, Mapping):
                 value = _joined(f"{name}={weight:g}" for name, weight in value.items())
-            if name == "order":
-                value = _joined(value or [NONE])
-            for one in (value or [NONE]) if isinstance(value, tuple) else [value]:
-                words += [f"--{flag}", f"{one:.15g}" if isinstance(one, float) else str(one)]
+            values = (value or [NONE]) if isinstance(value, tuple) else [value]
+            texts = [f"{one:.15g}" if isinstance(one, float) else str(one) for one in values]
+            for text in [_joined(texts)] if name in ("order", "missing") else texts:
+                words += [f"--{flag}", text]
         return shlex.join(words)
 
 

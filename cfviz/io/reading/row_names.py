@@ -4,7 +4,7 @@ import numpy as np
 
 from cfviz.io.reading.cells import BLANK
 from cfviz.io.reading.headings import corner_role, is_id, is_named
-from cfviz.io.reading.margins import MARKERS, cells_of, summaries
+from cfviz.io.reading.margins import MARKERS, grid_of, summaries
 from cfviz.io.reading.table import Column, Table
 from cfviz.io.reading.times import looks_like_time
 from cfviz.scale import Scale
@@ -44,5 +44,5 @@ def _holds_ids(first: Column) -> bool:
         return True
     beyond = np.mean(first.numbers > Scale.holding([1, max(top, 10)]).high) > 0.5
     too_varied = len(table) > 11 and top <= 10
-    cells = cells_of(table, table.columns)
-    return bool(beyond or too_varied) and first.index not in summaries(cells, [""] * table.width)
+    grid = grid_of(table, np.arange(len(table)), np.array([c.index for c in table.columns]))
+    return bool(beyond or too_varied) and first.index not in summaries(grid, [""] * table.width)

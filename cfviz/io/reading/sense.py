@@ -25,7 +25,7 @@ class Guessed(NamedTuple):
     ratings: Ratings
     ids: bool  # whether the users and items were told by their cells, or by a vague heading
     values: bool
-    matrix: bool
+    across: Axis | None  # what the columns of a matrix are
 
 
 CHECKS: Rules[Guessed, str] = Rules()
@@ -49,7 +49,7 @@ def items_belong_to_one_user(it: Guessed) -> bool:
 )
 def users_are_types_of_record(it: Guessed) -> bool:
     users, rows = it.ratings.n_users, len(it.ratings.log)
-    return it.ids and not it.matrix and users <= FEW_USERS and rows >= MANY_EACH * users
+    return it.ids and not it.across and users <= FEW_USERS and rows >= MANY_EACH * users
 
 
 @CHECKS.rule("the values are as large as ids", "user,item,|a,x,8023|a,y,5120|b,x,40980|b,z,31007")
@@ -64,27 +64,36 @@ def values_are_ids(it: Guessed) -> bool:
 )
 def columns_measure_different_things(it: Guessed) -> bool:
     ratings = it.ratings
-    if not it.matrix or not it.values or ratings.values.max() <= 10:
+    if not it.across or not it.values or ratings.values.max() <= 10:
         return False
-    axis: Axis = "user" if ratings.n_users < min(ratings.n_items, 4) else "item"
-    ends = pd.Series(ratings.values).groupby(ratings.indices(axis)).agg(["min", "max", "size"])
+    ends = pd.Series(ratings.values).groupby(ratings.indices(it.across)).agg(["min", "max", "size"])
     ends = ends[ends["size"] >= max(3, 0.8 * ends["size"].max())]
     return len(ends) > 1 and ends["min"].max() > 2 * ends["max"].min() + 10
 
 
+@CHECKS.rule("most rows repeat the name of another", "user,U,B|a,5,|a,4,2|a,,3|b,1,1|b,2,5")
+def rows_share_their_names(it: Guessed) -> bool:
+    names = it.ratings.labels("item" if it.across == "user" else "user")[:1000]
+    return it.ids and bool(it.across) and names.str.contains(r" \(\d{1,3}\)$").mean() > 0.5
+
+
 def doubt(reading: Reading, given: ReadOptions) -> str | None:
     """What has no sense in a reading. What the options or plain headings say is not doubted."""
-    used = reading.options
-    if matrix := used.layout == "wide":
-        ids = values = given.layout is None
+    used, ratings = reading.options, reading.ratings
+    ids = values = given.layout is None
+    across: Axis | None = None
+    if used.layout == "wide":
+        across = "user" if used.items_in_rows else "item"
     elif used.layout != "long":
-        ids, values = given.layout is None, False
+        values = False
     else:
         named = names_people(used.user or "") and sign(used.item or "", "item")
-        ids = not (named or (given.user and given.item))
+        # Where no two rows share a user or an item, a cell may hold all of a user's items.
+        lone = ENOUGH <= len(ratings) <= min(ratings.n_users, ratings.n_items)
+        ids = not ((named and not lone) or (given.user and given.item))
         valued = any(sign(used.rating or "", role) for role in ("rating", "count"))
         values = not (valued or given.rating)
-    found = CHECKS.first(Guessed(reading.ratings, ids, values, matrix))
+    found = CHECKS.first(Guessed(ratings, ids, values, across))
     return found.outcome if found else None
 
 

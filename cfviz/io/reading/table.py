@@ -51,29 +51,24 @@ class Table:
     def of(
         cls, chunks: list[pa.Array], cells: Any, widths: np.ndarray, lines: np.ndarray, **facts: Any
     ) -> Table:
-        """Build from `cells`, which index the texts in `chunks` and run row after row."""
+        """Build from `cells`, which index the texts in `chunks` and run row after row.
+
+        With None for `cells`, the texts themselves are the cells, column after column.
+        """
         texts, places = _distinct([[""], *chunks])
         chunks.clear()  # they can be a gigabyte
         pa.default_memory_pool().release_unused()
         if not facts.get("literal") and (trimmed := pc.utf8_trim(texts, SPACE)) != texts:
             texts, merged = _distinct([trimmed])
             places = merged[places]
-        cells = places[1:][cells]
         width = int(widths.max(initial=0))
         limits.check(width, "columns")
-        if len(cells) == len(widths) * width:
+        if cells is None:
+            codes = places[1:].reshape(width, len(widths)).T
+        elif len(cells := places[1:][cells]) == len(widths) * width:
             codes = cells.reshape(len(widths), width)
         else:
-            width = min(width, max(ROOM, 10 * len(cells)) // len(widths))
-            limits.check(len(widths) * width, "cells")
-            if width < widths.max():
-                ends = np.repeat(np.cumsum(widths) - widths + width, widths)
-                beyond = np.arange(len(cells)) >= ends
-                spilled = beyond & (cells != 0)
-                facts["overflow"] = np.repeat(lines, widths)[spilled], cells[spilled]
-                cells = cells[~beyond]
-            codes = np.zeros((len(widths), width), dtype=np.int32)
-            codes[np.arange(width) < widths[:, None]] = cells
+            codes, facts["overflow"] = _padded(cells, widths, lines)
         table = cls(texts, *classify(texts), codes, lines, widths, **facts)
         filled = codes.any(axis=1)
         return table if filled.all() else table.rows(filled)
@@ -102,6 +97,9 @@ class Table:
     def quoted_row(self, row: int) -> str:
         return quote((self.separator or ", ").join(filter(None, self.text(self.codes[row, :200]))))
 
+    def placed_row(self, row: int) -> str:
+        return f"{self.unit} {self.lines[row]} ({self.quoted_row(row)})"
+
     def preview(self) -> pd.DataFrame:
         """The first cells, as they are written."""
         top = self.codes[:5, :12]
@@ -116,8 +114,7 @@ class Table:
     def note_rows(self, notes: Notes, rows: Collection[int], why: str) -> None:
         """Note that these rows were left out, and what they held."""
         if len(rows):
-            shown = listing(rows, lambda r: f"{notes.at(self.lines[r])} ({self.quoted_row(r)})")
-            notes.append(f"Left out {why}: {shown}.")
+            notes.append(f"Left out {why}: {listing(rows, self.placed_row)}.")
 
     @cached_property
     def headings(self) -> tuple[str, ...]:
@@ -256,6 +253,20 @@ class Column:
 def _distinct(chunks: list[Any]) -> tuple[pa.Array, np.ndarray]:
     encoded = pa.chunked_array(chunks, pa.string()).dictionary_encode().chunks
     return encoded[-1].dictionary, np.concatenate([chunk.indices for chunk in encoded])
+
+
+def _padded(cells: np.ndarray, widths: np.ndarray, lines: np.ndarray) -> tuple[np.ndarray, Any]:
+    """Ragged rows as a grid, and the overflow of those that would spread it too far."""
+    width = min(int(widths.max()), max(ROOM, 10 * len(cells)) // len(widths))
+    overflow: tuple[np.ndarray, ...] = ()
+    limits.check(len(widths) * width, "cells")
+    if width < widths.max():
+        beyond = np.arange(len(cells)) >= np.repeat(np.cumsum(widths) - widths + width, widths)
+        spilled = beyond & (cells != 0)
+        overflow, cells = (np.repeat(lines, widths)[spilled], cells[spilled]), cells[~beyond]
+    codes = np.zeros((len(widths), width), dtype=np.int32)
+    codes[np.arange(width) < widths[:, None]] = cells
+    return codes, overflow
 
 
 def gathered(rows: Iterable[tuple[int, list[str]]]) -> Cells:

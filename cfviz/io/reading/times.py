@@ -9,13 +9,14 @@ import pyarrow.compute as pc
 
 from cfviz.io.reading.attempt import Attempt
 from cfviz.io.reading.cells import DATE, NUMBER, matches
-from cfviz.io.reading.headings import is_named, sign, words
+from cfviz.io.reading.headings import is_id, is_named, sign, words
 from cfviz.io.reading.notes import Notes, quote
 from cfviz.io.reading.options import Answer, Question
 from cfviz.io.reading.table import Column
 
 _EARLIEST, _LATEST = 3e8, 4e9  # 1979 and 2096
 _PER_SECOND = (1, 1e3, 1e6, 1e9)
+_NO_TIMES = ("user", "item", "rating", "count", "trait")
 _CLOCK = (
     r"(?:T|,?\s(?:at )?)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?"
     r"(?:,\d+)?(?:[\s\pZ]*(?P<half>[aApP])\.?[mM]\b\.?)?(?: ?[A-Za-z/_]+)?"
@@ -29,12 +30,14 @@ def looks_like_time(column: Column) -> bool:
     """Dates, or numbers of the size of timestamps where a column of ids is less likely."""
     if column.dated or not column.numeric:
         return column.dated
-    if column.heading:
-        stamped = bool(sign(column.heading, "time") and _per_second(column.numbers))
-        return stamped or (is_named(column.heading, "time") and not column.small)
+    if sign(column.heading, "time"):
+        return bool(_per_second(column.numbers)) or (
+            is_named(column.heading, "time") and not column.small
+        )
     columns = column.table.columns
     leading = len(columns) > 3 and column.variety > 0.9 and not columns[2].small
-    return (column in columns[2:] or leading) and _per_second(column.numbers) is not None
+    other = is_id(column.heading) or any(sign(column.heading, role) for role in _NO_TIMES)
+    return not other and (column in columns[2:] or leading) and bool(_per_second(column.numbers))
 
 
 def _per_second(numbers: np.ndarray) -> float | None:
@@ -73,8 +76,11 @@ def read_times(it: Attempt, column: Column, clock: Column | None) -> np.ndarray:
         times = readings[None if None in readings else it.options.day_first]
     if clock:
         places, distinct = pd.factorize(clock.codes)
-        times = times + _past_midnight(_as_clocks(table.text(distinct)))[places]
-        notes.append(f"Joined the times of day in {quote(clock.name)} to {quote(column.name)}.")
+        times = times + _past_midnight(clocks := _as_clocks(table.text(distinct)))[places]
+        untimed = ~matches(clocks, _CLOCK)[places] & ~np.isnan(times)
+        rest = f", and took midnight where it has none: {notes.at(table.lines[untimed])}"
+        joined = f"Joined the times of day in {quote(clock.name)} to {quote(column.name)}"
+        notes.append(f"{joined}{rest if untimed.any() else ''}.")
     if len(unread := np.flatnonzero(np.isnan(times) & (table.types[column.codes] >= NUMBER))):
         example = quote(table.text(column.codes[unread[:1]])[0])
         where = notes.at(table.lines[unread])

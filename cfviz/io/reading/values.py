@@ -5,7 +5,9 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from cfviz.errors import CfvizError
 from cfviz.io.reading.attempt import Attempt, Meaning
 from cfviz.io.reading.cells import DATE, NUMBER, UNRATED, matches
 from cfviz.io.reading.notes import LISTED, listing, quote
@@ -37,6 +39,8 @@ def read_values(it: Attempt, codes: np.ndarray, lines: np.ndarray) -> np.ndarray
         grouped = unsure["," if it.options.decimal == "." else "."]
         numbers = np.where(grouped, np.round(numbers * 1000), numbers)
 
+    if len(tops := _tops(texts)) > 1:
+        raise CfvizError(f"The ratings are out of {listing(tops, str)}. Put them all on one scale.")
     if (marks := np.isnan(numbers) & (types == UNRATED)).any():
         where = notes.at(lines[marks[places]])
         notes.append(f"Read {listing(texts.filter(marks).to_pylist())} as unrated: {where}.")
@@ -46,6 +50,12 @@ def read_values(it: Attempt, codes: np.ndarray, lines: np.ndarray) -> np.ndarray
         notes.left_out(lines[places == word], "cell", why)
     notes.left_out(lines[np.isin(places, words[LISTED:])], "more cell", "with no number")
     return numbers[places]
+
+
+def _tops(texts: pa.Array) -> list[str]:
+    """The tops of the scales in ratings such as 4/5 and 7 out of 10."""
+    found = pc.extract_regex(texts, r"^[\d.,]+ ?(?:/|out of|of) ?(?P<top>5|10|20|100)\b[^/]*$")
+    return found.drop_null().field("top").unique().to_pylist()
 
 
 def _decimal_mark(

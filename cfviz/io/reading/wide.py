@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from cfviz.errors import CfvizError
-from cfviz.io.reading import margins
+from cfviz.io.reading import limits, margins
 from cfviz.io.reading.attempt import Attempt
 from cfviz.io.reading.cells import NUMBER, WORD, as_labels, numbered_apart
 from cfviz.io.reading.headings import corner_role, is_id, is_named, is_personal, words
@@ -23,8 +23,7 @@ from cfviz.io.reading.times import looks_like_time
 from cfviz.io.reading.values import read_values
 from cfviz.io.reading.verdicts import holds_verdicts
 
-_TURN = {"row": "column", "column": "row"}
-_DOUBTFUL = "Read as ratings, though they seem to be none"
+Reasons = dict[str, set[int]]  # the places of rows or columns, by why they are left out
 _GRID_QUESTION = re.compile(r"(.*\S)?\s*\[([^,].*)\]", re.DOTALL)  # Rate these films [Heat]
 
 
@@ -36,20 +35,21 @@ def read_wide(it: Attempt) -> None:
         label = Column(table, 0) if table.exported_matrix else find_row_names(table)
     else:
         label = None if given == NONE else table.column(given)
-    rated = _rated_columns(table, label, options)
-    cells = _without_rows(it, margins.cells_of(table, rated), label)
-    cells = _without_columns(it, cells, label, {column.index for column in rated})
+    rows, columns = np.arange(len(table)), _rated_columns(it, label)
     if not table.literal:
-        _ask_about_odd_ones(it, cells, options)
-    lines = table.lines[cells["row"]]
-    values = read_values(it, cells["code"].to_numpy(), lines)
-    cells = cells[["row", "column"]].assign(value=values, line=lines).dropna()
+        rows = _without(it, "ignore_rows", rows, _other_rows(it, columns, label))
+        columns = _without(it, "ignore", columns, _other_columns(table, rows, columns))
+        _ask_about_odd_ones(it, rows, columns, options)
+    codes = table.codes[np.ix_(rows, columns)]
+    limits.check(int(np.count_nonzero(codes)), "filled cells in a matrix")
+    row, column = np.nonzero(codes)
+    values = read_values(it, codes[row, column], table.lines[rows][row])
+    row, column, values = (part[~np.isnan(values)] for part in (row, column, values))
+    row, kept_rows = pd.factorize(rows[row], sort=True)
+    column, kept_columns = pd.factorize(columns[column], sort=True)
+    table.note_rows(notes, np.setdiff1d(rows, kept_rows), "for having no ratings")
+    cells = pd.DataFrame({"value": values, "line": table.lines[kept_rows][row]})
 
-    rows, kept_rows = pd.factorize(cells.pop("row"), sort=True)
-    columns, kept_columns = pd.factorize(cells.pop("column"), sort=True)
-    unrated = np.setdiff1d(np.arange(len(table)), kept_rows, assume_unique=True)
-    unrated = unrated[~np.isin(table.lines[unrated].astype(str), it.options.ignore_rows or ())]
-    table.note_rows(notes, unrated, "for having no ratings")
     names = as_labels(table.text(label.codes), table.literal) if label else [""] * len(table)
     down, across = [names[n] for n in kept_rows], [table.headings[n] for n in kept_columns]
     across = as_labels(across if table.literal else _grid_items(across), table.literal)
@@ -57,8 +57,8 @@ def read_wide(it: Attempt) -> None:
     if flipped is None:
         flipped = options.item is not None or _rows_are_items(label, down, across, notes)
     row_axis, column_axis = ("item", "user") if flipped else ("user", "item")
-    cells[row_axis] = _labeled(it, row_axis, down, table.lines[kept_rows])[rows]
-    cells[column_axis] = _labeled(it, column_axis, across)[columns]
+    cells[row_axis] = _labeled(it, row_axis, down, table.lines[kept_rows])[row]
+    cells[column_axis] = _labeled(it, column_axis, across)[column]
     it.rows = cells.sort_values("user", kind="stable") if flipped else cells
     it.gaps = len(down) * len(across) - len(cells)
     ranks = sum("rank" in words(heading) for heading in table.header[:20]) > 1
@@ -82,90 +82,88 @@ def _check_shape(table: Table) -> None:
         texts = {code for code in codes if table.types[code] == WORD}
         if len(texts) > max(len(numeric) / 2, 1) and NUMBER in table.types[below]:
             raise CfvizError(
-                f"A second table starts on {table.unit} {table.lines[row]} "
-                f"({table.quoted_row(row)}). Move it to a sheet or file of its own."
+                f"A second table starts on {table.placed_row(row)}. Give it a file of its own."
             )
 
 
-def _rated_columns(table: Table, label: Column | None, options: ReadOptions) -> list[Column]:
+def _rated_columns(it: Attempt, label: Column | None) -> np.ndarray:
+    """The places of the columns whose cells may be ratings, and which are wanted."""
+    table, options = it.table, it.options
     columns = [column for column in table.columns if column != label]
     edges = [] if table.literal else [*columns[:JUDGED_COLUMNS], *columns[-JUDGED_COLUMNS:]]
     timed = {column.index for column in edges if looks_like_time(column)}
     rated = [column for column in columns if column.numeric and column.index not in timed]
     worded = [] if options.order == () else list(filter(holds_verdicts, columns))
     if len(worded) > len(rated):
-        return worded + [column for column in rated if column.count(WORD)]
+        rated = worded + [column for column in rated if column.count(WORD)]
     # With no numbers there may be ticks, or words in another language.
-    return rated or [c for c in columns if len(c.distinct) < 8 and not c.dated]
+    places = {c.index for c in rated or (c for c in columns if len(c.distinct) < 8 and not c.dated)}
+    asked = {table.column(name).index for name in options.ignore or ()}
+    used = {n for n, head in enumerate(table.header) if head} | {c.index for c in columns}
+    unrated = used - places - {label.index if label else -1}
+    for why, some in (("as asked", asked & places), ("with no ratings", unrated)):
+        it.notes.left_out_named([table.names[n] for n in sorted(some)], "column", why)
+    return np.array(sorted(places - asked), dtype=int)
 
 
-def _without_rows(it: Attempt, cells: pd.DataFrame, label: Column | None) -> pd.DataFrame:
-    """Leave out the rows that hold numbers but no ratings. "Total" may stand beside the names."""
-    table, turned = it.table, cells.rename(columns=_TURN)
+def _other_rows(it: Attempt, columns: np.ndarray, label: Column | None) -> Reasons:
+    """The rows that hold numbers but no ratings. "Total" may stand beside the names."""
+    table = it.table
+    grid = margins.grid_of(table, np.flatnonzero(table.codes[:, columns].any(1)), columns, True)
     first = table.codes[np.arange(len(table)), (table.codes != 0).argmax(axis=1)]
     names = table.text(np.where(label.codes, label.codes, first) if label else first)
-    found = margins.summaries(turned, names) | margins.named_off_scale(turned, names)
+    found = margins.summaries(grid, names) | margins.named_off_scale(grid, names)
     if it.options.items_in_rows or (label and corner_role(label.heading) == "item"):
         found |= {n for n, name in enumerate(names[:12]) if is_personal(name)}
-    rows = [] if table.literal else sorted(found)
-    if rows and it.options.ignore_rows is not None:
-        it.notes.append(f"{_DOUBTFUL}: {it.notes.at(table.lines[rows])}.")
-        return cells
-    table.note_rows(it.notes, rows, "for holding means, totals or traits")
-    it.guess(ignore_rows=tuple(table.lines[rows]))
-    return cells[~cells["row"].isin(rows)] if rows else cells
+    return {"of means, totals or traits": found}
 
 
-def _without_columns(
-    it: Attempt, cells: pd.DataFrame, label: Column | None, places: set[int]
-) -> pd.DataFrame:
-    table, options, notes = it.table, it.options, it.notes
-    used = {n for n, head in enumerate(table.header) if head} | {c.index for c in table.columns}
-    reasons = {} if table.literal else _other_columns(table, cells)
-    if options.ignore is not None:
-        asked = {table.column(name).index for name in options.ignore}
-        if doubtful := [table.names[n] for n in sorted(set().union(*reasons.values()) - asked)]:
-            notes.append(f"{_DOUBTFUL}: {listing(doubtful)}.")
-        reasons = {"as asked": asked & places}
-    reasons["with no ratings"] = used - places - {label.index if label else -1}
-    for why, left_out in reasons.items():
-        notes.left_out_named([table.names[n] for n in sorted(left_out)], "column", why)
-    dropped = sorted(set.union(*reasons.values()))
-    it.guess(ignore=tuple(table.names[n] for n in dropped))
-    return cells[~cells["column"].isin(dropped)] if places.intersection(dropped) else cells
+def _other_columns(table: Table, rows: np.ndarray, columns: np.ndarray) -> Reasons:
+    grid, headings = margins.grid_of(table, rows, columns), table.headings
+    outside = {n for n in grid if not _GRID_QUESTION.fullmatch(headings[n])}
+    outside = outside if _is_grid(headings) else set()
+    unnamed = [c for c in table.columns[:2] if table.header and (not c.heading or is_id(c.heading))]
+    counters = {c.index for c in unnamed if len(c.numbers) > 2 and (np.diff(c.numbers) == 1).all()}
+    others = margins.traits(grid, headings) | counters.intersection(grid)
+    rest = grid.drop(columns=outside | others)
+    return {
+        "outside the survey's grid": outside,
+        "of numbers that are not ratings": others - outside,
+        "of means, totals or counts": margins.summaries(rest, headings),
+    }
 
 
-def _ask_about_odd_ones(it: Attempt, cells: pd.DataFrame, given: ReadOptions) -> None:
-    table = it.table
-    for option, lined_up, names, show in (
-        ("ignore_rows", cells.rename(columns=_TURN), table.lines, table.quoted_row),
-        ("ignore", cells, table.names, lambda n: quote(table.names[n])),
-    ):
-        if getattr(given, option) is None and (odd := margins.odd_ones(lined_up)):
-            known = getattr(it.options, option)
+def _side(table: Table, option: str) -> tuple[str, Any, Callable[[int], str]]:
+    """The noun for what an option leaves out, the names that it takes, and how to show one."""
+    if option == "ignore":
+        return "column", table.names, lambda n: quote(table.names[n])
+    return "row", table.lines, table.placed_row
+
+
+def _without(it: Attempt, option: str, places: np.ndarray, reasons: Reasons) -> np.ndarray:
+    """Leave out the rows or columns that were found, unless the option has replaced the guess."""
+    (noun, names, show), found = _side(it.table, option), sorted(set().union(*reasons.values()))
+    if found and getattr(it.options, option) is not None:
+        it.notes.append(f"Read as ratings, though they seem to be none: {listing(found, show)}.")
+        return places
+    for why, some in reasons.items():
+        it.notes.left_out_named(sorted(some), noun, why, show)
+    it.guess(**{option: tuple(names[n] for n in found)})
+    return places[~np.isin(places, found)]
+
+
+def _ask_about_odd_ones(it: Attempt, rows: Any, columns: Any, given: ReadOptions) -> None:
+    for option in ("ignore_rows", "ignore"):
+        odd = margins.odd_ones(margins.grid_of(it.table, rows, columns, option == "ignore_rows"))
+        if odd and getattr(given, option) is None:
+            (noun, names, show), known = _side(it.table, option), getattr(it.options, option)
+            ids = Answer("No, they are the users and the items", {"layout": "long"})
             raise Question(
                 f"The numbers in {listing(odd, show)} are unlike the rest. Are they ratings?",
                 Answer("No, leave them out", {option: (*known, *(names[n] for n in odd))}),
                 Answer("Yes, they are ratings", {option: known}),
+                *[ids] * (noun == "column" and len(odd) > 1 and not given.layout),
             )
-
-
-def _other_columns(table: Table, cells: pd.DataFrame) -> dict[str, set[int]]:
-    """The columns that hold numbers but no ratings, by the reason."""
-    headings = table.headings
-    present = set(cells["column"].unique().tolist())
-    outside = {n for n in present if not _GRID_QUESTION.fullmatch(headings[n])}
-    outside = outside if _is_grid(headings) else set()
-    unnamed = [c for c in table.columns[:2] if table.header and (not c.heading or is_id(c.heading))]
-    counters = {c.index for c in unnamed if len(c.numbers) > 2 and (np.diff(c.numbers) == 1).all()}
-    others = margins.traits(cells, headings) | counters & present
-    if outside or others:
-        cells = cells[~cells["column"].isin(outside | others)]
-    return {
-        "outside the survey's grid": outside,
-        "of numbers that are not ratings": others - outside,
-        "of means, totals or counts": margins.summaries(cells, headings),
-    }
 
 
 def _is_grid(headings: Sequence[str]) -> bool:

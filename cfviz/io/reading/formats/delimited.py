@@ -37,7 +37,7 @@ _MATRIX_EXPORT = tuple(f'"{corner}","'.encode() for corner in EXPORT_CORNERS)
 
 def split_text(text: bytes, marked: bool = False) -> Table:
     """Split UTF-8 text. A download of cfviz is `marked` by a byte-order mark."""
-    limits.check(max(text.count(b"\n"), _count(text, b"\r")), "rows")
+    limits.check(_height(text), "rows")
     if marked and (_EXPORT.match(text[:100_000]) or text.startswith(_MATRIX_EXPORT)):
         return _split(text, ",", literal=True)
     top = text[:300_000].decode(errors="ignore").encode()  # the cut may fall inside a character
@@ -90,7 +90,7 @@ def _plain_grid(text: bytes, separator: str) -> Cells | None:
     padded = separator in (SPACES, " ") and re.search(rb"\t|  |\n | [\r\n]|^ ", text)
     if padded or width > MOST_QUICK_COLUMNS:
         return None
-    if quotes := _count(text, b'"'):
+    if quotes := b'"' in text and text.count(b'"'):  # looking is ten times as fast as counting
         edges = (mark + b'"', b'\n"', b'"' + mark, b'"\r', b'"\n')
         at_edges = text.startswith(b'"') + sum(map(text.count, edges))
         if separator == _COLONS or quotes != at_edges or b'\\"' in text:
@@ -101,23 +101,20 @@ def _plain_grid(text: bytes, separator: str) -> Cells | None:
         grid = arrow_csv.read_csv(
             pa.BufferReader(text),
             arrow_csv.ReadOptions(column_names=names, use_threads=False),
-            arrow_csv.ParseOptions(delimiter=separator[0]),
+            arrow_csv.ParseOptions(delimiter=separator[0], ignore_empty_lines=False),
             arrow_csv.ConvertOptions(column_types=as_text, check_utf8=False),  # decoded before
         )
     except pa.ArrowInvalid:
         return None
-    height = text.count(b"\n") + _count(text, b"\r") - _count(text, b"\r\n")
-    if len(grid) != height or grid[names[-1]][-1].as_py().endswith("\n"):  # a quote never closed
-        return None
-    by_row = np.arange(height * width, dtype=np.int32).reshape(width, height).T.ravel()
+    if quotes and (len(grid) != _height(text) or grid[-1][-1].as_py().endswith("\n")):
+        return None  # a quote holds a line break, or never closes
     chunks = [chunk for column in grid.columns for chunk in column.chunks]
-    lines = np.arange(1, height + 1, dtype=np.int32)
-    return chunks, by_row, np.full_like(lines, width), lines
+    lines = np.arange(1, len(grid) + 1, dtype=np.int32)
+    return chunks, None, np.full_like(lines, width), lines
 
 
-def _count(text: bytes, mark: bytes) -> int:
-    """Looking for a byte that is absent is ten times as fast as counting it."""
-    return text.count(mark) if mark[0] in text else 0
+def _height(text: bytes) -> int:
+    return text.count(b"\n") + (b"\r" in text and text.count(b"\r") - text.count(b"\r\n"))
 
 
 def _lines(text: bytes, separator: str) -> list[bytes]:

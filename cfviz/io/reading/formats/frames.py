@@ -2,10 +2,12 @@
 
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from pandas.api.types import is_list_like
 
 from cfviz.errors import CfvizError
 from cfviz.io.reading import limits
@@ -28,32 +30,45 @@ def parquet_sheets(data: bytes) -> Sheets:
     nested = [name for name in fields.names if name not in flat]
     # As dictionaries, texts that repeat are held once, whatever their length.
     file = pq.ParquetFile(pa.BufferReader(data), read_dictionary=flat)
-    if nested and (len(flat) < 2 or _name_items(nested) > _name_items(flat)):
+    if _hold_entries(nested, flat):
         chunks = (group.column(n) for group in groups for n in range(about.num_columns))
         limits.check(max((chunk.num_values for chunk in chunks), default=0), "ratings")
-        return {"": partial(frame_table, _unnested(file.read(), nested))}
-    return {"": partial(frame_table, file.read(flat, use_pandas_metadata=True).to_pandas())}
+        return {"": partial(frame_table, file.read().to_pandas())}
+    frame = file.read(flat, use_pandas_metadata=True).to_pandas()
+    # Other lists may be huge, so they are not read. Their columns stay, to be named in a note.
+    return {"": partial(frame_table, frame.assign(**dict.fromkeys(nested, "[…]")))}
 
 
-def _name_items(names: list[str]) -> bool:
-    return any(sign(name, "item") for name in names)
+def _hold_entries(nested: list[Any], flat: list[Any]) -> bool:
+    """Whether the columns of lists hold a user's items or an item's users, and not tags."""
+
+    def roles(names: list[Any]) -> set[str]:
+        return {
+            role for role in ("user", "item", "rating") for name in names if sign(str(name), role)
+        }
+
+    return bool(nested) and (len(flat) < 2 or bool(roles(nested) - roles(flat)))
 
 
-def _unnested(table: pa.Table, lists: list[str]) -> pd.DataFrame:
+def _unnested(frame: pd.DataFrame) -> pd.DataFrame:
     """A row for each entry, where a row holds a user's items and perhaps their ratings."""
-    frame = table.to_pandas()
-    named_by_index = any(frame.index.names) or len(frame.columns) == len(lists)
-    inner = (getattr(table[name].type, "value_type", None) for name in lists)
-    if all(kind is not None and not pa.types.is_nested(kind) for kind in inner):
+    cells = {name: c.dropna()[:100].tolist() for name, c in frame.items() if c.dtype.kind == "O"}
+    lists = [name for name, some in cells.items() if any(map(is_list_like, some))]
+    index = [name for name in frame.index.names if name]
+    if not _hold_entries(lists, [*index, *frame.columns.drop(lists)]):
+        return frame
+    inner = (cell for name in lists for cell in cells[name] if is_list_like(cell))
+    if not any(isinstance(cell, dict) or any(map(is_list_like, cell)) for cell in inner):
         with suppress(ValueError):  # the lists of one row differ in length
-            return frame.explode(lists, ignore_index=not named_by_index)
+            return frame.explode(lists, ignore_index=not index and frame.shape[1] > len(lists))
     raise CfvizError(
-        f"The cells of {listing(lists)} hold records, or lists of different lengths. Give each "
-        "rating a row of its own, or each user a list of items and a list of their ratings."
+        f"The cells of {listing([*map(str, lists)])} hold records, or lists of different lengths. "
+        "Give each rating a row of its own, or each user a list of items and a list of ratings."
     )
 
 
 def frame_table(frame: pd.DataFrame) -> Table:
+    frame = _unnested(frame)
     limits.check(len(frame), "ratings")
     limits.check(frame.size, "cells")
     header = [text_of(name) for name in frame.columns.get_level_values(-1)]

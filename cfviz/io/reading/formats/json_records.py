@@ -132,7 +132,7 @@ def _exploded(record: Record) -> Iterable[Record]:
         ):
             plain |= {key if k[:1] == "$" else f"{key} {k}": v for k, v in nested.pop(key).items()}
     roles = _roles(tuple(plain), plainly=False)
-    if len(roles) == 2 or not nested:
+    if len(roles) == 2 or not nested or (roles and any(is_named(key, "rating") for key in plain)):
         return [plain | nested]
     key = max(nested, key=lambda k: (is_named(k, "rating", "item", "count"), len(nested[k])))
     name = key if is_named(key, "rating", "count") else "value"
