@@ -91,6 +91,8 @@ def _with_options(asked: Question) -> str:
     for answer in asked.answers:
         lines.append(f"  {answer.label}: add {answer.option}")
         lines += [f"      {answer.gives}"] * bool(answer.gives)
+    if any("layout" in answer.change for answer in asked.answers):
+        lines.append("  None of these: name the columns with --user, --item and --rating")
     if asked.preview is not None:
         lines += ["The file begins:", asked.preview.to_string(max_colwidth=20)]
     # Control characters in a file must not reach the terminal.

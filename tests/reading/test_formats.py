@@ -210,9 +210,14 @@ LISTS = pd.DataFrame(
 
 
 @pytest.mark.parametrize("frame", [LISTS, LISTS.set_index("user"), LISTS.assign(age=[30, 41])])
-def test_parquet_with_lists_of_items_and_ratings(triples, frame):
+def test_cells_with_lists_of_items_and_ratings(triples, frame):
     expected = {("Ana", "Up", 5), ("Ana", "Heat", 3), ("Bo", "Up", 4)}
-    assert triples(read_ratings(frame.to_parquet())) == expected
+    assert triples(read_ratings(frame.to_parquet())) == triples(read_ratings(frame)) == expected
+
+
+def test_cells_with_lists_of_users(triples):
+    frame = LISTS.set_axis(["item", "users", "ratings"], axis=1).assign(year=[1999, 2009])
+    assert ("Heat", "Ana", 3) in triples(read_ratings(frame.to_parquet()))
 
 
 @pytest.mark.parametrize(("columns", "user"), [(["user", "items"], "Bo"), (["items"], "1")])
@@ -220,12 +225,15 @@ def test_parquet_with_lists_of_items_alone(triples, columns, user):
     assert (user, "Up", 1) in triples(read_ratings(LISTS[columns].to_parquet()))
 
 
-def test_parquet_with_lists_beside_the_ratings():
-    data = FRAME.assign(tags=[["old", "long"]] * len(FRAME)).to_parquet()
-    assert read_ratings(data) == read_ratings(FRAME)
+def test_lists_beside_the_ratings_are_left_out_with_a_note():
+    frame = FRAME.assign(tags=[["old", "long"]] * len(FRAME))
+    for reading in (read(frame), read(frame.to_parquet())):
+        assert reading.ratings == read_ratings(FRAME)
+        assert '"tags"' in reading.notes[0]
 
 
 @pytest.mark.parametrize("ratings", [[[5], [4]], [{"Up": 5}, {"Up": 4}], [[[5], [3]], [[4]]]])
-def test_parquet_with_lists_that_do_not_pair_up(ratings):
-    with pytest.raises(CfvizError, match="hold records, or lists of different lengths"):
-        read(LISTS.assign(ratings=ratings).to_parquet())
+def test_lists_that_do_not_pair_up(ratings):
+    for source in (frame := LISTS.assign(ratings=ratings), frame.to_parquet()):
+        with pytest.raises(CfvizError, match="hold records, or lists of different lengths"):
+            read(source)

@@ -275,3 +275,30 @@ def test_a_time_of_day_is_joined_to_its_date(header, date):
 def test_other_clocks_are_not_joined_to_the_date(last, date, ignore):
     ratings = read_ratings(clocked(f"user,item,rating,Date,{last}", date), ignore=ignore)
     assert set(ratings.times) == {pd.Timestamp(date, tz="UTC").timestamp()}
+
+
+def test_a_date_with_no_time_of_day_is_noted():
+    note = read(clocked("user,item,rating,Date,Time")).notes[0]
+    assert "midnight where it has none: lines 5, 9" in note
+
+
+def test_timestamps_under_an_unknown_heading():
+    rows = ([*row, 1700000000 + n] for n, row in enumerate(invented.ROWS))
+    assert read_ratings(invented.text([["user,item,rating,utc"], *rows])).times[1] == 1700000001
+
+
+@pytest.mark.parametrize("codes", [(98, 99), (8, 9), (-9, -8)])
+def test_several_codes_for_unrated(codes):
+    data = column([1, 2, 3, 4, 5, *codes] * 3)
+    assert options_offered(data)[0] == "--missing {},{}".format(*codes)
+    assert read_ratings(data, missing="{},{}".format(*codes)).values.tolist() == [1, 2, 3, 4, 5] * 3
+
+
+def test_a_slip_in_a_matrix_costs_no_other_rating(triples):
+    ratings = invented.answered(invented.wide() + b"\nZed,45,35,2,,,", "mistake")
+    assert triples(ratings) == invented.TRUTH | {("Zed", invented.ITEMS[2], 2)}
+
+
+def test_ratings_on_several_scales_are_refused():
+    with pytest.raises(CfvizError, match="out of 5, 10"):
+        read(column(["4/5", "7/10", "2.5/5"]))

@@ -131,3 +131,34 @@ def test_event_codes_under_an_unknown_heading():
 )
 def test_a_row_of_medians_is_no_user_however_it_was_worked_out(triples, foot):
     assert triples(read_ratings(wide() + b"\n" + foot)) == TRUTH
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"), [(",{1},view", '"user" is empty'), ("{0},,view", '"item" is empty')]
+)
+def test_no_other_column_stands_in_for_an_empty_one(line, cause):
+    with pytest.raises(CfvizError, match=cause):
+        read(text([["user,item,event"], *([line.format(*row)] for row in ROWS)]))
+
+
+def test_null_among_numbered_ids_is_nobody():
+    rows = [(n % 9 if n % 3 else "NULL", n, 1 + n % 5) for n in range(90)]
+    reading = read(text([HEAD, *rows]))
+    assert (len(reading.ratings), "NULL" in reading.ratings.user_labels) == (60, False)
+    assert "30 lines with no user" in reading.notes[0]
+
+
+def test_ids_that_a_spreadsheet_has_rounded_are_noted():
+    assert "rounded long ids" in read(long(HEAD) + b"\nAda,9.78031E+12,4").notes[0]
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        b"user,Up,Big,Jaws\n1,5,3,\n2,4,,1\n3,,2,2\nAverage,4.5,2.5,1.5",
+        b"kto,Up,Big,Jaws\n1,5,3,\n2,4,,1\n3,,2,2\n4,,,",
+        b"kto,1,2,3\n1,5,3,\n2,4,,1\n3,,2,2\n4,,,",
+    ],
+)
+def test_users_numbered_from_one_are_no_ratings(data):
+    assert read_ratings(data).values.tolist() == [5, 3, 4, 1, 2, 2]

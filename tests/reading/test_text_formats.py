@@ -33,6 +33,7 @@ DOCUMENTS = {
 SAME = {name: json.dumps(document, indent=1).encode() for name, document in DOCUMENTS.items()}
 SAME |= {way: FRAME.to_json(orient=way).encode() for way in ("columns", "index", "split", "table")}
 SAME["lines"] = "\n".join(map(json.dumps, RECORDS)).encode()
+SAME["in a code fence"] = b"```json\n// Our club\n" + SAME["records"] + b"\n```\n"
 SAME["xz"], SAME["bz2"] = lzma.compress(text(ROWS)), bz2.compress(SAME["lines"])
 
 

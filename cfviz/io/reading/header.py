@@ -134,9 +134,10 @@ def _heads_by_shape(table: Table, options: ReadOptions) -> bool:
         return not _recurs(table, 0) and (named or rare)
     if _is_one_short(table):
         return True
-    if len(set(cells) - {""}) < 0.9 * len(cells):
+    if len(set(cells) - {""}) < 0.9 * (len(cells) - (not cells[-1])):  # the last may be means
         return False
-    if is_id(corner) or corner_role(corner, plainly=True):
+    above_ids = first.rising and table.types[table.codes[0, first.index]] == WORD
+    if is_id(corner) or corner_role(corner, plainly=True) or above_ids:
         return True
     if not corner and first.full and first.variety > 0.75 and (first.rising or not first.small):
         return True
@@ -154,6 +155,8 @@ def _heads_by_shape(table: Table, options: ReadOptions) -> bool:
 def _is_row_of_ids(table: Table, columns: np.ndarray) -> bool:
     """Whether the first row of a matrix is too far from the ratings, or too orderly, for one."""
     ids = table.numbers[table.codes[0, columns]]
+    if np.isnan(ids[-1]) and len(ids) > 1:  # above a column of means
+        ids, columns = ids[:-1], columns[:-1]
     ratings = table.numbers[table.codes[1:SEARCHED, columns]]
     scale = Scale.holding(ratings[~np.isnan(ratings)])
     outside = ids != scale.clip(ids)
@@ -184,6 +187,8 @@ def _take_header(table: Table, notes: Notes) -> Table:
     header, width = table.row(0), int(table.widths[0])
     if _is_one_short(table):
         header, width = ["", *header[:-1]], width + 1
+    elif header[0] in ("#", "%") and np.median(table.widths) == width - 1:  # "# user item rating"
+        header = [*header[1:], ""]
     first = 1
     while first < min(len(table), 4) and not (table.literal or table.headed):
         cells = table.row(first)

@@ -25,7 +25,7 @@ _WORDS = {
         bewertung note nota puntuacion calificacion valoracion evaluation avaliacao voto valutazione
         beoordeling ocena betyg sterne оценка рейтинг 评分 評価 평점""",
     "count": """count cnt play playcount listen click view purchase quantity qty frequency freq
-        visit event interaction weight playtime hour minute times anzahl menge cantidad""",
+        visit event interaction weight playtime hours minutes times anzahl menge cantidad""",
     "time": """timestamp ts tstamp time datetime date unixtime created updated when day datum fecha
         data zeit zeitstempel horodateur дата 时间 日時""",
     "genre": "genre category categorie class",
@@ -35,18 +35,19 @@ _WORDS = {
         comment remark price cost amount runtime duration budget rank position progress alter
         geschlecht edad sexo sexe section cohort semester grade status finished group team device
         channel platform source browser store shop branch region aisle department dow weekday
-        month education income sibling""",
+        hour minute week month quarter season episode size discount fold split class cluster
+        education income sibling""",
     "rank": "rank ranking ranked rang platz position place",
 }
 _RANKS = {role: {w: n for n, w in enumerate(words.split())} for role, words in _WORDS.items()}
-_ID = {"id", "idx", "index", "key", "code", "no", "nr", "number", "num"}
+_ID = {"id", "idx", "index", "key", "code", "no", "nr", "number", "num", "hash", "uuid", "guid"}
 _FILLER = _ID | {"the", "of", "your", "my", "is", "at", "on", "de", "du", "del", "address", "s"}
 _PERSONAL = {"age", "gender", "sex", "male", "female", "occupation", "geschlecht", "sexo", "sexe"}
 _PERSONAL |= {"section", "cohort", "semester", "status", "finished", "group", "team", "year"}
-_PERSONAL |= {"education", "income", "sibling"}
+_PERSONAL |= {"class", "cluster", "education", "income", "sibling"}
 _CRITICS = {"imdb", "tmdb", "metacritic", "metascore", "tomatometer"}
 _OF_OTHERS = {*_RANKS["summary"], *_CRITICS}
-_OF_OTHERS |= {"release", "released", "birth", "published", "predicted", "helpful"}
+_OF_OTHERS |= {"release", "released", "birth", "published", "predicted", "helpful", "num", "n"}
 
 
 class Sign(NamedTuple):
@@ -79,7 +80,7 @@ def _parts(word: str) -> tuple[str, ...]:
         return (word,)
     if word.removesuffix("s") in _KNOWN:
         return (word[:-1],)
-    for cut in range(3, min(len(word), 12)):
+    for cut in range(2, min(len(word), 12)):
         if word[:cut] in _KNOWN and word[cut:] in _ENDINGS:
             return word[:cut], word[cut:]
     return (word,)
@@ -87,14 +88,14 @@ def _parts(word: str) -> tuple[str, ...]:
 
 _KNOWN = {word for ranks in _RANKS.values() for word in ranks} | _ID
 _KNOWN |= {"review", "invoice", "order", "transaction", "row", "label"}
-_ENDINGS = {"id", "name", "title", "code", "rating", "score", "count", "date", "time"}
+_ENDINGS = {"id", "name", "title", "code", "rating", "score", "count", "date", "time", "名"}
 
 
 def sign(heading: str, role: str) -> Sign | None:
     """How well a heading names the role, going by its last word that matters."""
     every = words(heading)
     core = [word for word in every if word not in _FILLER]
-    if len(core) > 1 and core[-1] in ("name", "title", "mail"):
+    if len(core) > 1 and core[-1] in ("name", "title", "mail", "名"):
         core.pop()
     ranks = _RANKS[role]
     if not core or core[-1] not in ranks or (len(core) > 1 and len(core[-1]) == 1):

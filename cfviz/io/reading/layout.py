@@ -62,7 +62,8 @@ def columns_share_a_few_words(shape: Shape) -> bool:
 @RULES.rule("long", "Ana,Up,5|Ana,Big,3|Bo,Up,4|Bo,Big,1")
 def two_columns_of_ids_recur_in_new_pairs(shape: Shape) -> bool:
     """Names, or whole numbers that are headed as ids or are on another scale than the rest."""
-    unlike = not shape.headed and bool(shape.numeric) and not _alike(shape.numeric)
+    listed = not shape.headed or any(column.grouped for column in shape.numeric[:2])
+    unlike = listed and bool(shape.numeric) and not _alike(shape.numeric)
     numbers = [c for c in shape.numeric[:8] if is_id(c.heading) or (unlike and not c.small)]
     ids = [c for c in numbers if c.full and not c.fractional and c.variety <= 0.5]
     ids += [] if shape.named_rows else [c for c in shape.words[:4] if not c.names_rows]

@@ -9,7 +9,7 @@ import pandas as pd
 from cfviz.errors import CfvizError
 from cfviz.io.reading.attempt import Attempt, Meaning
 from cfviz.io.reading.cells import BLANK, UNRATED, as_labels, yes_or_no
-from cfviz.io.reading.event_types import ask_if_codes, holds_event_types, read_types
+from cfviz.io.reading.event_types import ask_if_codes, holds_event_types, read_types, usual_weight
 from cfviz.io.reading.headings import best_named, is_id, is_named, is_of_others, sign, words
 from cfviz.io.reading.notes import LISTED, Notes, listing, quote
 from cfviz.io.reading.options import NONE, Answer, Question, ReadOptions
@@ -152,8 +152,8 @@ def _known_ids(roles: Roles) -> list[Column]:
 def _named_rating(table: Table, columns: list[Column], ids: list[Column]) -> Column | None:
     valued = [c for c in columns[:JUDGED_COLUMNS] if _holds_values(c)]
     called = [c for c in valued if sign(c.heading, "rating") or sign(c.heading, "count")]
-    # A hotel's stars and its count of reviews are not the user's own.
-    own = [c for c in called if is_named(c.heading, "rating", "count") or not _describes(c, ids)]
+    plain = len(called) == 1 and is_named(called[0].heading, "rating", "count")
+    own = [c for c in called if plain or not _describes(c, ids)]  # and not a hotel's stars
     if not (named := best_named(own, "rating")) and (named := best_named(own, "count")):
         named += [c for c in valued if holds_verdicts(c) and not _describes(c, ids)]
         if not is_named(named[0].heading, "count") and 0 in named[0].numbers:
@@ -241,7 +241,8 @@ def _rating_by_cells(
         rivals = [c for c in rivals if c.small or not first.small]
     plain = words(first.heading) in ((), ("value",)) or is_named(first.heading, "rank")
     expected = (plain or unnamed_ids) and _holds_values(first)
-    if (expected or first.small or holds_verdicts(first) or options.order) and not rivals:
+    sure = expected or first.small or holds_verdicts(first) or options.order
+    if sure and not rivals and usual_weight(first.heading) != 0:  # as "skipped" and "returned" have
         return first
     raise _which_rating(candidates, _EVENTS)
 
@@ -249,7 +250,7 @@ def _rating_by_cells(
 def _describes(column: Column, ids: list[Column]) -> bool:
     """What never varies for a user, or for an item, describes that user or item."""
     recurring = (c for c in ids if c.variety <= 0.5 and len(c.table) - len(c.distinct) >= ENOUGH)
-    return any(pair_variety(c, column) <= c.variety for c in recurring)
+    return any(pair_variety(c, column) <= pair_variety(c, c) for c in recurring)
 
 
 def _which_rating(columns: list[Column], *others: Answer) -> Question:
@@ -280,4 +281,6 @@ def _ids(column: Column, notes: Notes) -> tuple[np.ndarray, pd.Index]:
     places, distinct = pd.factorize(codes)
     texts = pd.Index(as_labels(table.text(distinct), table.literal), dtype="str")
     merged, labels = pd.factorize(texts.where(texts != ""))
+    if len(cut := labels[labels.str.fullmatch(r"\d[.,]\d+E\+\d\d")]):
+        notes.append(f"A spreadsheet has rounded long ids, which may merge them: {listing(cut)}.")
     return merged.astype(np.int32)[places], labels

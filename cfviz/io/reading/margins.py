@@ -75,7 +75,7 @@ def _computes(own: pd.Series, others: pd.DataFrame) -> bool:
         if stated.max() > 1 and any(np.isclose(stated, s).mean() > 0.9 for s in (count, total)):
             return True
         worked_out = (total / np.maximum(count, 1), np.sqrt(squares))
-        if uneven and any((abs(stated - one) <= rounding).all() for one in worked_out):
+        if uneven and any((abs(stated - one) <= rounding).mean() > 0.9 for one in worked_out):
             return True
     return False
 
@@ -109,7 +109,8 @@ def traits(grid: pd.DataFrame, headings: Sequence[str]) -> set[int]:
     large = full & (low > 10)
     if (~large).sum() > max(large.sum(), 1) and high[~large].max() <= 10:
         found |= set(grid.columns[large])
-    flags = grid.columns[full & (((low == 0) & (high == 1)) | ((low == high) & (size >= 20)))]
+    status = (low == high) & (high <= 2) & (size >= 12)  # as "complete" is 2 for everyone
+    flags = grid.columns[full & (status | ((low == 0) & (high == 1)))]
     others = grid.drop(columns=[*found, *flags], errors="ignore").to_numpy()
     if len(flags) < others.shape[1] and (others > 1).any():
         # Where 0 may mean unrated, only many 1s and nothing higher give a 0/1 column away.

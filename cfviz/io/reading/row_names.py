@@ -32,14 +32,15 @@ def _holds_ids(first: Column) -> bool:
     table = first.table
     if not first.numeric or first.fractional or looks_like_time(first):
         return False
-    if table.header and (not first.heading or is_id(first.heading)):
+    named = corner_role(first.heading, plainly=True) and first.variety == 1
+    if table.header and (not first.heading or is_id(first.heading) or named):
         return True
     if first.variety < 1 or not first.full or is_named(first.heading, "trait"):
         return False
+    if first.counter and (len(table) > 3 or not first.heading):
+        return True
     rest = table.numbers[table.codes[:200, first.index + 1 :]]
     top = np.abs(rest[~np.isnan(rest) & ~np.isin(rest, MARKERS)]).max(initial=0)
-    if corner_role(first.heading, plainly=True) or (first.counter and not first.heading):
-        return True
     if first.rising and (len(table) > 7 or (not first.heading and first.numbers[-1] > top)):
         return True
     beyond = np.mean(first.numbers > Scale.holding([1, max(top, 10)]).high) > 0.5

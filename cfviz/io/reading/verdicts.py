@@ -82,14 +82,14 @@ def _order_question(table: Table, codes: np.ndarray, uses: np.ndarray) -> Questi
     """Numbers among the words, as in "Poor, 2, 3, Good", stand between the bad and the good."""
     counts: dict[str, int] = {}
     cells = zip(table.text(codes), np.nan_to_num(table.numbers[codes]), uses.tolist(), strict=True)
-    for text, _, count in sorted(cells, key=lambda cell: (level(cell[0]) or 0, cell[1])):
+    for text, _, count in sorted(cells, key=lambda cell: (level(cell[0]) or 0, cell[1], cell[0])):
         word = next((known for known in counts if known.casefold() == text.casefold()), text)
         counts[word] = counts.get(word, 0) + count
     order = tuple(counts)
     layouts = () if any(map(level, order)) else ("lists", "baskets")
     return Question(
         f"The ratings are words: {listing(order)}. In which order do they run, from worst to best?",
-        *(Answer(" < ".join(way), {"order": way}) for way in (order, order[::-1])),
+        *(Answer(" < ".join(way), {"order": way}) for way in dict.fromkeys([order, order[::-1]])),
         Answer("They are no ratings: leave the words out", {"order": ()}),
         *(Answer(f"Each row is {LAYOUTS[one].lower()}", {"layout": one}) for one in layouts),
         counts=counts,

@@ -162,7 +162,7 @@ def _ask_about_odd_ones(it: Attempt, rows: Any, columns: Any, given: ReadOptions
                 f"The numbers in {listing(odd, show)} are unlike the rest. Are they ratings?",
                 Answer("No, leave them out", {option: (*known, *(names[n] for n in odd))}),
                 Answer("Yes, they are ratings", {option: known}),
-                *[ids] * (noun == "column" and len(odd) > 1 and not given.layout),
+                *[ids] * (noun == "column" and len(odd) > 1),
             )
 
 

@@ -21,7 +21,7 @@ def show(question: Question, answering: Answering) -> None:
             answers = answers[1:]
         elif question.counts and "order" in proposal:
             order_form(proposal["order"], answering, question.counts)
-            answers = answers[2:]
+            answers = tuple(answer for answer in answers if not answer.change.get("order"))
         for answer in answers:
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
                 st.button(md(answer.label), on_click=answering, args=[answer.change])

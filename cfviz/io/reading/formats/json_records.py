@@ -14,7 +14,11 @@ from cfviz.io.reading.headings import is_id, is_named, sign
 from cfviz.io.reading.sides import items_first
 from cfviz.io.reading.table import Sheets, Table, gathered
 
-OPENING = rb"""\s*(\[\s*)*(\{\s*["'}]|\[\s*(["\d\]-]|null)(?!\d*,?\] *[\w,;]|\d*,\]))"""
+_REMARK = rb"(?m:^(?:```|//|#).*$)"  # a code fence or a comment
+OPENING = (
+    rb"(\s*%b)*" % _REMARK
+    + rb"""\s*(\[\s*)*(\{\s*["'}]|\[\s*(["\d\]-]|null)(?!\d*,?\] *[\w,;]|\d*,\]))"""
+)
 MOST_FIELDS = 60  # an object with more keys is keyed by users or items
 # Numbers stay as they are written, as in any other text.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
@@ -25,7 +29,7 @@ Record = dict[str, Any]
 
 
 def json_sheets(text: bytes) -> Sheets:
-    values = _values(text.decode())
+    values = _values(re.sub(_REMARK, b"", text).decode())
     document, *second = islice(values, 2)
     if second or _is_flat(document):
         table = _listed(chain([document], second, values))
