@@ -152,8 +152,9 @@ def _known_ids(roles: Roles) -> list[Column]:
 def _named_rating(table: Table, columns: list[Column], ids: list[Column]) -> Column | None:
     valued = [c for c in columns[:JUDGED_COLUMNS] if _holds_values(c)]
     called = [c for c in valued if sign(c.heading, "rating") or sign(c.heading, "count")]
-    plain = len(called) == 1 and is_named(called[0].heading, "rating", "count")
-    own = [c for c in called if plain or not _describes(c, ids)]  # and not a hotel's stars
+    plain = [c for c in called if is_named(c.heading, "rating", "count")]
+    plain = [c for c in plain if len(called) == 1 or not c.fractional]  # as a film's mean is
+    own = [c for c in called if c in plain or not _describes(c, ids)]  # and not a hotel's stars
     if not (named := best_named(own, "rating")) and (named := best_named(own, "count")):
         named += [c for c in valued if holds_verdicts(c) and not _describes(c, ids)]
         if not is_named(named[0].heading, "count") and 0 in named[0].numbers:
@@ -185,9 +186,8 @@ def _ids_by_cells(roles: Roles, wanted: list[str], columns: list[Column]) -> tup
             "The file needs a column of users and a column of items, or a matrix with a row for "
             f"each user. No {wanted[-1]}s were found."
         )
-    valued = [
-        c for c in columns if _holds_values(c) and not (_is_row_number(c) or is_id(c.heading))
-    ]
+    valued = [c for c in filter(_holds_values, columns) if not _is_row_number(c)]
+    valued = [c for c in valued if not is_id(c.heading)]
     stars = {c for c in valued if "rating" not in roles and (c.small or not c.numeric)}
 
     def will_do(found: tuple[Column, ...]) -> bool:
@@ -235,7 +235,7 @@ def _rating_by_cells(
 
     if not (candidates := list(filter(could_be, columns[:JUDGED_COLUMNS]))):
         return None
-    first, *rivals = candidates
+    first, *rivals = sorted(candidates, key=lambda column: not _holds_values(column))
     if unnamed_ids:  # by custom the rating comes next, before any flags, words and large numbers
         rivals = [c for c in rivals if c.numeric and (c.heading or len(c.distinct) > 2)]
         rivals = [c for c in rivals if c.small or not first.small]

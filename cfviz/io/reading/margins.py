@@ -90,6 +90,8 @@ def odd_ones(grid: pd.DataFrame) -> list[int]:
 def named_off_scale(grid: pd.DataFrame, headings: Sequence[str]) -> set[int]:
     """Columns named like a trait or an id. A phone may be a product, if it is rated like one."""
     named = {n for n in _edges(grid) if is_named(headings[n], "trait") or is_id(headings[n])}
+    if not named:
+        return set()
     low, high = _unmarked(grid).min().dropna(), _unmarked(grid).max().dropna()
     usual = Scale.holding([ends.drop(named, errors="ignore") for ends in (low, high)])
     return named.intersection(low.index[(high > usual.high) | (low < min(usual.low, 0))])

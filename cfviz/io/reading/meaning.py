@@ -140,8 +140,8 @@ def _codes(tally: pd.Series) -> tuple[float, ...]:
     rest = tally.index.difference(_CODES)
     usual = Scale.holding(rest)
     codes = tally[~tally.index.isin(rest) & (tally.index != usual.clip(tally.index))]
-    apart = len(rest) > 3 and usual.high <= 10 and len(codes) > 1 and codes.sum() > 4
-    return tuple(codes.index) if apart else ()
+    apart = len(rest) > 3 and usual.high <= 10 and rest.max() + 1 not in codes.index
+    return tuple(codes.index) if apart and len(codes) > 1 and codes.sum() > 4 else ()
 
 
 def _possible_marker(tally: pd.Series, gaps: int | None, scale: Scale | None) -> float | None:

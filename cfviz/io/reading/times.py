@@ -30,14 +30,12 @@ def looks_like_time(column: Column) -> bool:
     """Dates, or numbers of the size of timestamps where a column of ids is less likely."""
     if column.dated or not column.numeric:
         return column.dated
-    if sign(column.heading, "time"):
-        return bool(_per_second(column.numbers)) or (
-            is_named(column.heading, "time") and not column.small
-        )
+    if not _per_second(column.numbers):
+        return is_named(column.heading, "time") and not column.small
     columns = column.table.columns
     leading = len(columns) > 3 and column.variety > 0.9 and not columns[2].small
     other = is_id(column.heading) or any(sign(column.heading, role) for role in _NO_TIMES)
-    return not other and (column in columns[2:] or leading) and bool(_per_second(column.numbers))
+    return bool(sign(column.heading, "time")) or (not other and (column in columns[2:] or leading))
 
 
 def _per_second(numbers: np.ndarray) -> float | None:

@@ -208,6 +208,8 @@ def show(guesses: Guesses, reread: Callable[[ReadOptions], None]) -> None:
 
 
 def _shown(value: object) -> str:
+    if isinstance(value, tuple):
+        return ",".join(map(_shown, value))
     return f"{value:.15g}" if isinstance(value, float) else str(value)
 
 
