@@ -96,7 +96,8 @@ def _is_remark(table: Table, row: int) -> bool:
         return True
     narrow = bool(len(codes) < np.count_nonzero(table.codes[-1]))
     comment = first.startswith(("#", "%", "//", "```", "sep="))
-    return (first.endswith(":") and narrow) or (comment and table.widths[row] != table.widths[-1])
+    apart = table.widths[row] != table.widths[-1] or first == "%"
+    return (first.endswith(":") and narrow) or (comment and apart)
 
 
 def _is_wordy(table: Table, row: int) -> bool:
@@ -133,9 +134,10 @@ def _heads_by_shape(table: Table, options: ReadOptions) -> bool:
         return not _recurs(table, 0) and (named or rare)
     if _is_one_short(table):
         return True
-    if len(set(cells) - {""}) < 0.9 * len(cells):
+    if len(set(cells) - {""}) < 0.9 * (len(cells) - (not cells[-1])):  # the last may be means
         return False
-    if is_id(corner) or corner_role(corner, plainly=True):
+    above_ids = first.rising and table.types[table.codes[0, first.index]] == WORD
+    if is_id(corner) or corner_role(corner, plainly=True) or above_ids:
         return True
     if not corner and first.full and first.variety > 0.75 and (first.rising or not first.small):
         return True
@@ -153,6 +155,8 @@ def _heads_by_shape(table: Table, options: ReadOptions) -> bool:
 def _is_row_of_ids(table: Table, columns: np.ndarray) -> bool:
     """Whether the first row of a matrix is too far from the ratings, or too orderly, for one."""
     ids = table.numbers[table.codes[0, columns]]
+    if np.isnan(ids[-1]) and len(ids) > 1:  # above a column of means
+        ids, columns = ids[:-1], columns[:-1]
     ratings = table.numbers[table.codes[1:SEARCHED, columns]]
     scale = Scale.holding(ratings[~np.isnan(ratings)])
     outside = ids != scale.clip(ids)
@@ -161,7 +165,7 @@ def _is_row_of_ids(table: Table, columns: np.ndarray) -> bool:
         return True
     if rising and (scale.high > 100 or (ids[0] <= 2 and ids[-1] - ids[0] == len(ids) - 1)):
         raise Question(
-            f"Does {table.unit} {table.lines[0]} ({table.quoted_row(0)}) name the columns?",
+            f"Does {table.placed_row(0)} name the columns?",
             Answer("Yes, it is a header", {"header": True}),
             Answer("No, those are ratings", {"header": False}),
         )
@@ -183,6 +187,8 @@ def _take_header(table: Table, notes: Notes) -> Table:
     header, width = table.row(0), int(table.widths[0])
     if _is_one_short(table):
         header, width = ["", *header[:-1]], width + 1
+    elif header[0] in ("#", "%") and np.median(table.widths) == width - 1:  # "# user item rating"
+        header = [*header[1:], ""]
     first = 1
     while first < min(len(table), 4) and not (table.literal or table.headed):
         cells = table.row(first)

@@ -4,7 +4,7 @@ import numpy as np
 
 from cfviz.io.reading.cells import BLANK
 from cfviz.io.reading.headings import corner_role, is_id, is_named
-from cfviz.io.reading.margins import MARKERS, cells_of, summaries
+from cfviz.io.reading.margins import MARKERS, grid_of, summaries
 from cfviz.io.reading.table import Column, Table
 from cfviz.io.reading.times import looks_like_time
 from cfviz.scale import Scale
@@ -32,17 +32,18 @@ def _holds_ids(first: Column) -> bool:
     table = first.table
     if not first.numeric or first.fractional or looks_like_time(first):
         return False
-    if table.header and (not first.heading or is_id(first.heading)):
+    named = corner_role(first.heading, plainly=True) and first.variety == 1
+    if table.header and (not first.heading or is_id(first.heading) or named):
         return True
     if first.variety < 1 or not first.full or is_named(first.heading, "trait"):
         return False
+    if first.counter and (len(table) > 3 or not first.heading):
+        return True
     rest = table.numbers[table.codes[:200, first.index + 1 :]]
     top = np.abs(rest[~np.isnan(rest) & ~np.isin(rest, MARKERS)]).max(initial=0)
-    if corner_role(first.heading, plainly=True) or (first.counter and not first.heading):
-        return True
     if first.rising and (len(table) > 7 or (not first.heading and first.numbers[-1] > top)):
         return True
     beyond = np.mean(first.numbers > Scale.holding([1, max(top, 10)]).high) > 0.5
     too_varied = len(table) > 11 and top <= 10
-    cells = cells_of(table, table.columns)
-    return bool(beyond or too_varied) and first.index not in summaries(cells, [""] * table.width)
+    grid = grid_of(table, np.arange(len(table)), np.array([c.index for c in table.columns]))
+    return bool(beyond or too_varied) and first.index not in summaries(grid, [""] * table.width)

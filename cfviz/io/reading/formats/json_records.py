@@ -14,7 +14,11 @@ from cfviz.io.reading.headings import is_id, is_named, sign
 from cfviz.io.reading.sides import items_first
 from cfviz.io.reading.table import Sheets, Table, gathered
 
-OPENING = rb"""\s*(\[\s*)*(\{\s*["'}]|\[\s*(["\d\]-]|null)(?!\d*,?\] *[\w,;]|\d*,\]))"""
+_REMARK = rb"(?m:^(?:```|//|#).*$)"  # a code fence or a comment
+OPENING = (
+    rb"(\s*%b)*" % _REMARK
+    + rb"""\s*(\[\s*)*(\{\s*["'}]|\[\s*(["\d\]-]|null)(?!\d*,?\] *[\w,;]|\d*,\]))"""
+)
 MOST_FIELDS = 60  # an object with more keys is keyed by users or items
 # Numbers stay as they are written, as in any other text.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
@@ -25,7 +29,7 @@ Record = dict[str, Any]
 
 
 def json_sheets(text: bytes) -> Sheets:
-    values = _values(text.decode())
+    values = _values(re.sub(_REMARK, b"", text).decode())
     document, *second = islice(values, 2)
     if second or _is_flat(document):
         table = _listed(chain([document], second, values))
@@ -132,7 +136,7 @@ def _exploded(record: Record) -> Iterable[Record]:
         ):
             plain |= {key if k[:1] == "$" else f"{key} {k}": v for k, v in nested.pop(key).items()}
     roles = _roles(tuple(plain), plainly=False)
-    if len(roles) == 2 or not nested:
+    if len(roles) == 2 or not nested or (roles and any(is_named(key, "rating") for key in plain)):
         return [plain | nested]
     key = max(nested, key=lambda k: (is_named(k, "rating", "item", "count"), len(nested[k])))
     name = key if is_named(key, "rating", "count") else "value"
