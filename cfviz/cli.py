@@ -1,6 +1,7 @@
 """The cfviz command. Each subcommand imports what it needs only when it runs."""
 
 import argparse
+import atexit
 import gc
 import io
 import sys
@@ -31,6 +32,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     chosen = parser.parse_args(arguments)
     if chosen.run is not serve:
         gc.set_threshold(100_000)  # collecting while the libraries load slows the start by a fifth
+        atexit.register(gc.freeze)  # and a last sweep of their objects only delays the exit
     try:
         chosen.run(chosen)
     except (CfvizError, OSError) as refusal:

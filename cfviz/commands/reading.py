@@ -1,8 +1,6 @@
 """The options that say how to read a file, and the `inspect` command."""
 
 import argparse
-import atexit
-import gc
 import json
 import re
 from dataclasses import fields
@@ -108,7 +106,6 @@ def add_inspect(subparsers: argparse._SubParsersAction) -> None:
 
 
 def _inspect(args: argparse.Namespace) -> None:
-    atexit.register(gc.freeze)  # a last sweep of the libraries' objects would only delay the exit
     facts = _facts(read_from(args))
     print(json.dumps(facts, indent=2) if args.json else _readable(facts))
 

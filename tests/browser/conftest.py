@@ -7,7 +7,12 @@ from tests.support import CHROMIUM, QUIET, WITH_AN_ENDLESS_MODEL, serving, settl
 
 PATIENCE = 90_000  # milliseconds; the first page of a fresh clone may wait for the compiler
 NO_PRELOADING = "window.cfvizPreload = !location.hash"  # seconds of work for each new tab
-KEEP_COMPILED = "--process-per-site", "--js-flags=--no-flush-bytecode"
+# Each new tab would compile megabytes of script again, in the background even if it has no need to.
+KEEP_COMPILED = (
+    "--process-per-site",
+    "--js-flags=--no-flush-bytecode --min-semi-space-size=64 --max-semi-space-size=64",
+    "--disable-features=ScriptStreaming",
+)
 expect.set_options(timeout=PATIENCE)
 
 
@@ -26,7 +31,8 @@ def server(browser, tmp_path_factory):
 
 
 def new_context(browser, **device):
-    context = browser.new_context(**{"viewport": {"width": 1280, "height": 720}} | device)
+    projector = {"viewport": {"width": 1280, "height": 720}, "reduced_motion": "reduce"}
+    context = browser.new_context(**projector | device)
     context.add_init_script(NO_PRELOADING)
     context.set_default_timeout(PATIENCE)
     return context
