@@ -12,6 +12,7 @@ from cfviz.execution.processes import Processes
 from cfviz.execution.progress import Cancelled, Progress, listening
 from cfviz.execution.tasks import Task, attempt
 
+_FEW_ROWS = 1500  # below this the work is mostly Python's, and threads only queue for the GIL
 _ROWS_IN_FLIGHT = 20_000_000  # each running task takes memory in proportion to its data
 
 
@@ -41,6 +42,8 @@ def run(
 
 def workers_for(rows: int) -> int:
     """One for each core, but fewer on data so large that they would fill the memory."""
+    if rows < _FEW_ROWS:
+        return 1
     return min(joblib.cpu_count(), max(_ROWS_IN_FLIGHT // max(rows, 1), 2))
 
 
