@@ -285,8 +285,14 @@ class Ratings(Displayed):
     def means(self, axis: Axis) -> np.ndarray:
         """The mean signal of each user or item; the overall mean for one with no rating."""
         counts = self.counts(axis)
-        sums = np.bincount(self.indices(axis), self.signal, minlength=len(counts))
-        return np.where(counts > 0, sums / np.maximum(counts, 1), self.mean)
+        return np.where(counts > 0, self._sums[axis] / np.maximum(counts, 1), self.mean)
+
+    @cached_property
+    def _sums(self) -> dict[str, np.ndarray]:
+        return {
+            "user": np.bincount(self.users, self.signal, self.n_users),
+            "item": np.bincount(self.items, self.signal, self.n_items),
+        }
 
     def most_active(self, axis: Axis, limit: int) -> np.ndarray:
         """Indices of the users or items with the most ratings, most first."""

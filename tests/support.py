@@ -1,5 +1,6 @@
 """Ways to run the app: without a browser, and as a real server."""
 
+import json
 import os
 import shutil
 import socket
@@ -37,6 +38,13 @@ def open_page(page, **parameters):
     app.run()
     assert not app.exception, app.exception[0].stack_trace
     return app
+
+
+def html_on(app):
+    """The HTML of an AppTest's page, whichever kind of element shows it."""
+    clickable = (one.proto for one in app.get("bidi_component"))
+    clickable = [json.loads(one.json) for one in clickable if one.component_name == "clickable"]
+    return [*(one.proto.body for one in app.get("html")), *clickable]
 
 
 def free_port():

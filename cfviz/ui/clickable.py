@@ -8,7 +8,7 @@ import streamlit as st
 _SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
 
 
-def show(html: str, key: str, on_click: Callable[[str], None]) -> None:
+def show(html: str, key: str, on_click: Callable[[str], None] = lambda action: None) -> None:
     """`on_click` is called, before the next run, with the `data-action` of what was clicked."""
 
     def clicked() -> None:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import streamlit as st
 
-from cfviz.ui import layout, link, outbox
+from cfviz.ui import clickable, layout, link, outbox
 from cfviz.views.base import Change, DataView
 from cfviz.walkthrough import markup
 
@@ -50,6 +50,11 @@ def listen[V: DataView](
 
 def show(*parts: object) -> None:
     st.html(str(markup.tag("div", *parts, kind="sheet")))
+
+
+def show_long(key: str, *parts: object) -> None:
+    """Without the sanitizer of `st.html`, which would be most of the browser's work here."""
+    clickable.show(str(markup.tag("div", *parts, kind="sheet")), key)
 
 
 def fitted(*parts: object) -> None:

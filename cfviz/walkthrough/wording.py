@@ -73,8 +73,7 @@ def readable(ratings: Ratings, axis: Axis, indices: ArrayLike) -> list[str]:
     names = ratings.names(axis)[indices].tolist()
     if not any(map(str.isdecimal, names)):
         return names
-    sample = ratings.labels(axis)[:_SAMPLED].tolist()
-    if 2 * sum(map(str.isdecimal, sample)) <= len(sample):
+    if ratings.labels(axis)[:_SAMPLED].str.isdecimal().mean() <= 0.5:
         return names
     titles = ratings.titles if axis == "item" else None
     return [

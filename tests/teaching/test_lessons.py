@@ -13,6 +13,7 @@ from cfviz.teaching.lessons import FOLDER_VARIABLE, all_lessons, load_lesson
 from cfviz.teaching.placeholders import fill
 from cfviz.teaching.quantities import QUANTITIES
 from cfviz.views.base import Link
+from tests.support import html_on
 from tests.teaching.waiting import finish
 
 LESSONS, PROBLEMS = all_lessons()
@@ -162,7 +163,7 @@ def test_a_score_is_that_of_the_steps_protocol():
 def test_a_prediction_is_the_pages_own(open_page, view):
     said = fill("{{prediction}}", Link.to("walkthrough", **view), load_example(view["data"]))
     page = open_page("walkthrough", **view, step="all")
-    sheets = re.sub("<[^>]*>", "", "".join(one.proto.body for one in page.get("html")))
+    sheets = re.sub("<[^>]*>", "", "".join(html_on(page)))
     assert re.search(rf" on [^.]* is {said}\b", sheets)
 
 

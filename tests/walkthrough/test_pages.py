@@ -12,6 +12,7 @@ from cfviz.similarity import parts
 from cfviz.storage.store import Store
 from cfviz.views.similarity import SimilarityView
 from tests.outbox import send, shown
+from tests.support import html_on
 from tests.walkthrough.sheets import matrix, text, tree
 
 NAN = np.nan
@@ -35,8 +36,7 @@ def saved(ratings):
 
 
 def sheets(app):
-    bodies = (one.proto.body for one in app.get("html"))
-    return " ".join(text(body) for body in bodies if body.startswith('<div class="sheet"'))
+    return " ".join(text(body) for body in html_on(app) if body.startswith('<div class="sheet"'))
 
 
 @pytest.mark.parametrize("data", ["clicks", *DEGENERATE])
@@ -187,7 +187,7 @@ def test_a_match_for_the_books_answer_opens_at_the_step_where_it_parts(open_page
         says="2,59",
         model="item-knn:k=2,predictor=weighted",
     )
-    (body,) = (one.proto.body for one in app.get("html") if 'data-act="follow' in one.proto.body)
+    (body,) = (body for body in html_on(app) if 'data-act="follow' in body)
     act(app, tree(body).find(".//button").get("data-act"))
     assert "Stanford: Subtract each item’s mean" in sheets(app) and "→ 2.59" in sheets(app)
     assert shown(app, "listener-walkthrough")["step"] == "similarity"

@@ -21,4 +21,4 @@ def steps(view: WalkthroughView) -> None:
         m.tag("section", m.tag("h2", titles[name]), html, hidden="", **{"data-step": name})
         for name, html in worked.items()
     )
-    sheet.show(m.tag("div", *sections, kind="steps", **{"aria-live": "polite"}))
+    sheet.show_long("steps", m.tag("div", *sections, kind="steps", **{"aria-live": "polite"}))
