@@ -68,9 +68,9 @@ function build(parent, id) {
   }
 
   box.draw = () => {
-    const { label: text, labelled, chosen, shown } = box.data
+    const { label: text, labeled, chosen, shown } = box.data
     label.textContent = input.ariaLabel = list.ariaLabel = text
-    label.hidden = !labelled
+    label.hidden = !labeled
     input.placeholder = input.title = box.chosen() ?? text
     if (!options) input.value = box.chosen() === chosen ? shown : box.chosen()
   }

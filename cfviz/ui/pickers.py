@@ -23,19 +23,19 @@ _SCRIPT = Path(__file__).with_name("long_list.js").read_text(encoding="utf-8")
 _STYLE = Path(__file__).with_name("long_list.css").read_text(encoding="utf-8")
 
 
-def choose(label: str, parameter: Label, labelled: bool = True, width: Width = "stretch") -> int:
+def choose(label: str, parameter: Label, labeled: bool = True, width: Width = "stretch") -> int:
     """A searchable list of names. Returns the index of the chosen one."""
     chosen = link.value(parameter)
-    _show(label, parameter, chosen, labelled, width)
+    _show(label, parameter, chosen, labeled, width)
     return chosen
 
 
 def search(label: str, parameter: Label) -> None:
     """The same list, which is empty again after each choice."""
-    _show(label, parameter, None, labelled=False, width="stretch")
+    _show(label, parameter, None, labeled=False, width="stretch")
 
 
-def _show(label: str, parameter: Label, chosen: int | None, labelled: bool, width: Width) -> None:
+def _show(label: str, parameter: Label, chosen: int | None, labeled: bool, width: Width) -> None:
     view = cast(DataView, link.view_with(parameter))
     ratings, axis = view.ratings, parameter.axis(view)
     names = ratings.names(axis)
@@ -48,7 +48,7 @@ def _show(label: str, parameter: Label, chosen: int | None, labelled: bool, widt
     if len(names) <= _MOST_IN_A_SELECT_BOX and shown == (name or ""):
         st.selectbox(
             label, names.tolist(), index=None if chosen is None else 0, placeholder=label,
-            label_visibility="visible" if labelled else "collapsed", width=width,
+            label_visibility="visible" if labeled else "collapsed", width=width,
             **link.bound(parameter.name, name, pick),
         )  # fmt: skip
         return
@@ -62,7 +62,7 @@ def _show(label: str, parameter: Label, chosen: int | None, labelled: bool, widt
             pick(entries[-1]["name"])
 
     listed = listed_names(ratings, axis, [] if chosen is None else [chosen])
-    data = {"label": label, "labelled": labelled, "chosen": name, "shown": shown}
+    data = {"label": label, "labeled": labeled, "chosen": name, "shown": shown}
     data |= {"about": about, "names": listed, "partial": len(listed) < len(names)}
     key = f"picker-{link.page()}-{parameter.name}"
     outbox.mount(key, apply, data, _SCRIPT, _STYLE, isolate_styles=False, width=width)

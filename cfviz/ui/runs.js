@@ -25,10 +25,10 @@ if (!window.cfvizRuns) {
       if (!line.hidden) setTimeout(hideOnceDrawn, 100);
     });
 
-  // The first byte of a request to run, and the whole message that says that none is under way.
-  const [RERUN, IDLE] = [0x5a, "74,0"];
+  // The first byte of a request to run, and the whole message that none is under way, which is longer under runOnSave.
+  const [RERUN, IDLE] = [0x5a, ["74,0", "74,2,8,1"]];
   const heard = ({ type, data }) => {
-    if (type === "message" && (data.byteLength !== 2 || new Uint8Array(data).join() !== IDLE)) return;
+    if (type === "message" && (data.byteLength > 4 || !IDLE.includes(new Uint8Array(data).join()))) return;
     running = false;
     release();
     hideOnceDrawn();

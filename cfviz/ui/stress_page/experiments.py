@@ -60,7 +60,7 @@ def shilling(view: StressView) -> None:
 def _choose_attack(view: StressView) -> None:
     if len(goals := {goal: goal.title() for goal in StressView.goal.options(view)}) > 1:
         controls.buttons("Goal", StressView.goal, goals, size="large", **_BARE)
-    pickers.choose("Item", StressView.item, labelled=False)
+    pickers.choose("Item", StressView.item, labeled=False)
     profiles = {name: f"{name.title()} profile" for name in PROFILES}
     controls.choice("Profile", StressView.profile, profiles, width=190, **_BARE)
 
