@@ -9,7 +9,6 @@ from cachetools import LRUCache
 
 from cfviz.ratings import Ratings
 
-_MOST_VALUES = 1000
 _BYTES_PER_RATING = 60  # with the views that Ratings keeps
 
 
@@ -19,8 +18,8 @@ class Bounded(LRUCache):
     Results keep their data alive and grow with it, and a page needs several at once.
     """
 
-    def __init__(self, capacity: int) -> None:
-        super().__init__(_MOST_VALUES)
+    def __init__(self, capacity: int, most_values: int = 1000) -> None:
+        super().__init__(most_values)
         self._capacity = capacity
         self._weights: dict[Hashable, tuple[int, dict[int, int]]] = {}
 

@@ -16,7 +16,7 @@ from cfviz.execution.progress import Progress
 from cfviz.models import Spec
 from cfviz.ratings import Ratings
 
-_results = Bounded(300_000_000)
+_results = Bounded(300_000_000, most_values=250)  # a model each, so about twenty comparisons
 _results_lock = threading.Lock()
 
 

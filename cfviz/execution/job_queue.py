@@ -108,6 +108,11 @@ class JobQueue:
             job = self._unfinished.get((visitor, key)) or self._finished.get((visitor, key))
         return None if job is None or job.abandoned else job
 
+    def forget(self, visitor: str, key: Hashable) -> None:
+        """Let go of an ended job, whose result is kept elsewhere."""
+        with self._turn:
+            self._finished.pop((visitor, key), None)
+
     def start(
         self,
         visitor: str,

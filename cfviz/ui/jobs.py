@@ -57,6 +57,10 @@ def find(key: Hashable) -> Job | None:
     return _queue.find(data.owner(), key)
 
 
+def forget(key: Hashable) -> None:
+    _queue.forget(data.owner(), key)
+
+
 def result(
     key: Hashable, work: Work, seconds: float, button: str, beneath: Beneath | None = None
 ) -> Any:

@@ -61,6 +61,9 @@ def test_old_results_are_let_go():
     for key in range(40):
         queue.start("a", key, lambda progress: bytes(50_000)).wait()
     assert queue.find("a", 0) is None and queue.find("a", 39).state == "done"
+    queue.forget("b", 39)
+    queue.forget("a", 38)
+    assert queue.find("a", 38) is None and queue.find("a", 39)
 
 
 def test_a_job_that_nobody_asked_for_stops_with_its_last_watcher(gate):

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from cfviz import Ratings, cache
+from cfviz import Ratings
 from cfviz.bounded import Bounded
 from cfviz.evaluation import request
 from cfviz.execution import job_queue
@@ -14,6 +14,7 @@ from cfviz.io import edits
 from cfviz.models.baselines import Bias
 from cfviz.models.first_release import upgraded
 from cfviz.storage import disk
+from cfviz.ui.compare_page import saving
 from cfviz.views.frame import Frame
 from tests.evaluation.contestants import Spy, Stuck
 from tests.evaluation.helpers import until
@@ -251,7 +252,7 @@ def test_a_damaged_or_mangled_link_opens_with_a_message(open_page):
     app = finish(open_page("compare", **FEW, run="1"))
     kept = app.session_state["visit"].workspace.store.records
     Path(kept.folder, "files", kept.open("comparison", run_id(app)).files["result.npz"]).unlink()
-    cache._results.clear()
+    saving._read.cache_clear()
     assert "damaged" in words(open_page("compare", run=run_id(app)))
     mangled = finish(open_page("compare", run="x", model="nope", split="time", folds="0"))
     assert len(mangled.warning) == 4 and board(mangled)

@@ -85,6 +85,8 @@ def _followed(wanted: Request) -> Finished | Literal[False] | None:
             if not jobs.watch(job, is_quick(answered.seconds), partial(_show_so_far, answered)):
                 return False
             del _asked()[digest]
+            if job.result.record:
+                jobs.forget(("compare", answered.key))
             if finished := saving.still_kept(job.result):
                 return _adopt(finished)
         _asked().pop(digest, None)

@@ -1,13 +1,16 @@
 """Finished comparisons, kept under the same rules as data sets."""
 
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import cast
 
 import streamlit as st
+from cachetools import cached
 
-from cfviz import __version__, cache
+from cfviz import __version__
+from cfviz.bounded import Bounded
 from cfviz.errors import CfvizError
 from cfviz.evaluation import saved
 from cfviz.evaluation.request import Request
@@ -75,7 +78,8 @@ def _open(record_id: str) -> Finished:
     return Finished(_read(record.files[_FILE]), record.name, record)
 
 
-@cache.shared
+# Only those in view are worth their memory, since the others are soon read again.
+@cached(Bounded(200_000_000, most_values=8), lock=threading.Lock())
 def _read(file: str) -> Comparison:
     return saved.from_bytes(data.store().records.read(file))
 
