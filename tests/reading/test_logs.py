@@ -113,3 +113,19 @@ def test_a_download_gives_its_weights_target_and_attributes():
     ratings = read_ratings(data.encode())
     assert (ratings.values.tolist(), ratings.log.target) == ([14, 2], "buy")
     assert ratings.attributes == (Attribute("user", "Land", ("Peru", "")),)
+
+
+def test_counting_every_event_the_same_takes_no_other_column_for_ratings():
+    rows = (f"{u},{i},{WORDS[t]},{n % 4 * 7}" for n, (u, i, t) in enumerate(EVENTS))
+    data = "\n".join(["user,item,event,watch_sec", *rows]).encode()
+    ratings = read(data, question(data).answers[1].apply(ReadOptions())).ratings
+    assert ratings.implicit
+    assert ratings.values.sum() == len(EVENTS)
+
+
+def test_a_log_with_a_few_ratings_is_asked_about():
+    rows = (f"{u},{i},{WORDS[t]},{4 if t == 1 else ''}" for u, i, t in EVENTS)
+    data = "\n".join(["user,item,event,rating", *rows]).encode()
+    rated, events = (read(data, a.apply(ReadOptions())).ratings for a in question(data).answers)
+    assert (len(rated), rated.implicit) == (3, False)
+    assert (len(events.log), events.log.target) == (len(EVENTS), "purchase")

@@ -162,3 +162,62 @@ def test_ids_that_a_spreadsheet_has_rounded_are_noted():
 )
 def test_users_numbered_from_one_are_no_ratings(data):
     assert read_ratings(data).values.tolist() == [5, 3, 4, 1, 2, 2]
+
+
+@pytest.mark.parametrize("across", [False, True])
+def test_a_last_row_or_column_with_no_name_and_no_gap_is_asked_about(triples, across):
+    best = PIVOT.max(axis=int(across))
+    frame = PIVOT.assign(**{"": best}) if across else pd.concat([PIVOT, best.to_frame("").T])
+    data = frame.to_csv().encode()
+    assert triples(answered(data, "leave")) == TRUTH
+    assert len(answered(data, "Yes")) == len(ROWS) + len(best)
+
+
+@pytest.mark.parametrize(
+    ("data", "items"),
+    [
+        ("15794,19484,79121|3,5,3|2,4,3|2,4,2|3,2,4", ["15794", "19484", "79121"]),
+        ("kto,Age,1,2,3,4,5,6|Ada,31,5,,3,1,2,2|Bo,45,4,2,,1,1,5", ["1", "2", "3", "4", "5", "6"]),
+    ],
+)
+def test_a_header_of_numbers_is_no_user(data, items):
+    assert read_ratings(data.replace("|", "\n").encode()).item_labels.tolist() == items
+
+
+def test_small_ids_beside_a_review_make_no_matrix(triples):
+    rows = [(USERS.index(u) // 2, ITEMS.index(i), r) for u, i, r in ROWS if u in USERS[::2]]
+    data = text((*row, f"Review {n}") for n, row in enumerate(rows))
+    assert triples(read_ratings(data)) == {(str(u), str(i), r) for u, i, r in rows}
+
+
+def test_a_name_beside_its_id_is_no_item(triples):
+    rows = ((USERS.index(u) + 1, u, ITEMS.index(i) + 1, i, r) for u, i, r in ROWS)
+    ratings = read_ratings(text(rows))
+    assert triples(ratings) == {
+        (str(USERS.index(u) + 1), str(ITEMS.index(i) + 1), r) for u, i, r in ROWS
+    }
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        b"libro_id,valoracion\n1,5\n3,4\n5,2",
+        text([["product,rating,Student"], *([n, n % 5, ("No", "Yes")[n % 2]] for n in range(15))]),
+    ],
+)
+def test_a_catalog_has_no_users(data):
+    with pytest.raises(CfvizError, match=r"not look like ratings|No users"):
+        read(data)
+
+
+def test_the_right_ids_are_offered_though_several_columns_could_be_the_ratings():
+    data = b"1 201 10 3.5 1234567\n2 202 20 4.0 1234568\n1 203 10 2.0 1234569\n3 201 30 4.5 1234570"
+    ids = {"layout": "long", "user": "Column 1", "item": "Column 2"}
+    assert ids in [answer.change for answer in question(data).answers]
+    assert question(data, **ids).answers[1].change == {"rating": "Column 4"}
+
+
+def test_stars_out_of_four(triples):
+    assert triples(read_ratings(long(HEAD, lambda r: f"{r - 1}/4"), missing="none")) == {
+        (u, i, r - 1) for u, i, r in ROWS
+    }

@@ -13,7 +13,7 @@ import scipy.sparse
 
 from cfviz.errors import CfvizError
 from cfviz.io.reading import read, read_ratings, with_titles
-from tests.reading.invented import BY_USER, ROWS, TRUTH, answered, text
+from tests.reading.invented import BY_USER, ITEMS, ROWS, TRUTH, answered, text
 
 FRAME = pd.DataFrame(ROWS, columns=["user", "item", "rating"])
 RECORDS = [{"userId": u, "movie": i, "stars": value, "helpful": [0, 1]} for u, i, value in ROWS]
@@ -26,6 +26,7 @@ DOCUMENTS = {
         user: [{"item": i, "rating": v} for i, v in own.items()] for user, own in BY_USER.items()
     },
     "users with ratings": {"users": [{"id": u, "ratings": own} for u, own in BY_USER.items()]},
+    "users by name": {u: {"idade": 30, "notas": own, "extra": {}} for u, own in BY_USER.items()},
     "rows of a matrix": [{"name": user, **own} for user, own in BY_USER.items()],
     "fields in objects": [{"user": {"id": u}, "item": {"id": i}, "rating": v} for u, i, v in ROWS],
     "arrays": ROWS,
@@ -138,3 +139,13 @@ def test_an_encoding_can_be_given():
     ]:
         with pytest.raises(CfvizError, match=cause):
             read_ratings(data, encoding=encoding)
+
+
+@pytest.mark.parametrize("after_name", [": ", "\n", ":\r\n"])
+def test_a_name_and_then_ratings_between_spaces(triples, after_name):
+    rows = {f"{u} Lund": [own.get(i, 0) for i in ITEMS] for u, own in BY_USER.items()}
+    data = "".join(f"{u}{after_name}{' '.join(map(str, row))} \n" for u, row in rows.items())
+    expected = {(f"{u} Lund", f"Item {ITEMS.index(i) + 1}", r) for u, i, r in ROWS}
+    assert triples(answered(data.encode(), "means unrated")) == expected
+    with pytest.raises(CfvizError, match="has 4 of them and not 7"):
+        read_ratings(f"{data}Zed: 1 2 3".encode())

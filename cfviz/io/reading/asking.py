@@ -108,6 +108,9 @@ def _alternatives(read: Read, top: Table, options: ReadOptions, first: Reading) 
 
     def has_sense(answer: Answer) -> bool:
         other = _assuming(read, top, answer.apply(options))
+        offered = other.answers if isinstance(other, Question) and "user" in answer.change else ()
+        if sum("rating" in one.change for one in offered) > 2:  # which of several is asked next
+            other = _assuming(read, top, replace(answer.apply(options), rating=NONE))
         return isinstance(other, Reading) and not doubt(other, options)
 
     for group in others + groups if used.layout == "wide" else groups + others:

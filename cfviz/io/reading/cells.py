@@ -18,8 +18,8 @@ BLANK, UNRATED, NUMBER, DATE, WORD = range(5)
 
 _PLAIN = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?$"
 _DIGITS = r"[-+−–]?\p{Nd}+([.,．'’\pZ]\p{Nd}+)*([eE][+-]?\d\d?)?"
-_OUT_OF = r"(/|out of|of) ?(5|10|20|100)( stars)?"
-_UNIT = rf"\pZ*(stars?|(st|nd|rd|th)( choice)?|points?|pts|%|[★⭐*]|{_OUT_OF})"
+OUT_OF = r"(?:/|out of|of) ?(?P<top>4|5|10|20|100)"
+_UNIT = rf"\pZ*(stars?|(st|nd|rd|th)( choice)?|points?|pts|%|[★⭐*]|{OUT_OF}( stars)?)"
 # As people write ratings: 3,5  1,200  4 stars  4/5  5 - Loved it  Good (4)  ★★★½
 _LABELED = r"-?\d\d? ?[-–=:(] ?\pL\D*|\pL\D* \(-?\d\d?\)"
 _WRITTEN = rf"^({_DIGITS}({_UNIT})?|{_LABELED}|[★⭐][★⭐☆\x{{FE0F}} ]*½?)$"

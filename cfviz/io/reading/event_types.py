@@ -110,10 +110,11 @@ def weigh(
     if (given, options.weights, options.target) == (None, None, None):
         shown = listing(counts, lambda name: f"{quote(name)} ({counts[name]:,})")
         proposal = {"event": column, "weights": weights, "target": _heaviest(weights)}
+        plain = {"event": NONE, "ignore": (column,), "rating": options.rating}
         raise Question(
             f"{quote(column)} holds types of events: {shown}. How much should each count?",
             Answer("Use the proposed weights", proposal),
-            Answer("Count every event the same", {"event": NONE, "ignore": (column,)}),
+            Answer("Count every event the same", plain),
             counts=counts,
         )
 

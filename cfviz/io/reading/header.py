@@ -139,13 +139,14 @@ def _heads_by_shape(table: Table, options: ReadOptions) -> bool:
     above_ids = first.rising and table.types[table.codes[0, first.index]] == WORD
     if is_id(corner) or corner_role(corner, plainly=True) or above_ids:
         return True
-    if not corner and first.full and first.variety > 0.75 and (first.rising or not first.small):
+    named_rows = first.names_rows and (first.full or first.codes[:-1].all())  # means have no name
+    if not corner and named_rows and (first.rising or not first.small):
         return True
     # pandas numbers the columns that have no names, but user 0 may also rate item 1 with a 2.
     numbered = [corner, *cells] == [str(n) for n in range(len(body.columns))]
     if numbered and table.codes[0, first.index] not in first.codes:
         return True
-    if (options.layout or guess_layout(body)) != "wide":
+    if (options.layout or guess_layout(body)) == "long":
         return False
     unnamed_rows = first.numeric and (first.small or not first.full)
     columns = table.columns if unnamed_rows else table.columns[1:]
@@ -154,9 +155,10 @@ def _heads_by_shape(table: Table, options: ReadOptions) -> bool:
 
 def _is_row_of_ids(table: Table, columns: np.ndarray) -> bool:
     """Whether the first row of a matrix is too far from the ratings, or too orderly, for one."""
+    row = table.numbers[table.codes[0, columns]]
+    if np.isnan(row).sum() <= min(2, len(row) - 2):  # above means or ages
+        columns = columns[~np.isnan(row)]
     ids = table.numbers[table.codes[0, columns]]
-    if np.isnan(ids[-1]) and len(ids) > 1:  # above a column of means
-        ids, columns = ids[:-1], columns[:-1]
     ratings = table.numbers[table.codes[1:SEARCHED, columns]]
     scale = Scale.holding(ratings[~np.isnan(ratings)])
     outside = ids != scale.clip(ids)

@@ -17,9 +17,9 @@ _WORDS = {
         사용자 u author email e session name nom nombre nome naam""",
     "item": """item iid movie mid film product prod book isbn asin sku stock song track anime game
         joke business restaurant place hotel recipe beer wine course article video show app content
-        news post venue location page url problem artist album pelicula producto articulo produit
-        produkt artikel prodotto produto filme livre libro buch фильм товар 电影 商品 物品 映画 영화
-        title titel titre titulo titolo""",
+        news post venue location page url problem artist album attraction destination dish drink
+        pelicula producto articulo produit produkt artikel prodotto produto filme livre libro livro
+        buch фильм товар 电影 商品 物品 映画 영화 title titel titre titulo titolo""",
     "rating": """rating rate rated score star overall grade vote mark preference pref like liked r
         recommended
         bewertung note nota puntuacion calificacion valoracion evaluation avaliacao voto valutazione

@@ -7,6 +7,7 @@ import numpy as np
 from cfviz.io.reading.headings import best_named, is_id, is_named
 from cfviz.io.reading.options import Layout
 from cfviz.io.reading.rules import Rules
+from cfviz.io.reading.sense import ENOUGH
 from cfviz.io.reading.table import JUDGED_COLUMNS, Column, Table, are_keys
 from cfviz.io.reading.times import looks_like_time
 
@@ -81,6 +82,13 @@ def one_column_is_called_the_rating(shape: Shape) -> bool:
     return _valued(shape.numeric) and len(shape.columns) > 2 and not peers
 
 
+@RULES.rule("long", "1,1,5,great|1,2,3,so so|1,3,1,no|2,1,4,fine|2,3,2,dull|3,2,5,best")
+def sorted_ids_stand_beside_text_or_row_numbers(shape: Shape) -> bool:
+    ids = [column for column in shape.columns if not column.counter][:2]
+    enough = len(ids) == 2 and len(ids[0].table) >= ENOUGH and not shape.all_numbers
+    return enough and ids[0].sorted_ids and ids[1].variety <= 0.75 and are_keys(*ids)
+
+
 @RULES.rule("wide", "Name,Up|Ana,5|Bo,3")
 def names_stand_beside_one_item(shape: Shape) -> bool:
     one_item = len(shape.columns) == 2 and len(shape.small) == 1 and shape.named_rows
@@ -140,8 +148,7 @@ def first_columns_are_no_ids(shape: Shape) -> bool:
 @RULES.rule("long", "1,1,5|1,2,3|2,1,4|2,3,1")
 def small_ids_never_repeat_a_pair(shape: Shape) -> bool:
     first, second = shape.columns[:2]
-    ordered = first.grouped and bool((np.diff(first.numbers) >= 0).all())
-    keyed = are_keys(first, second) and (ordered or len(first.table) >= LONG_ENOUGH)
+    keyed = are_keys(first, second) and (first.sorted_ids or len(first.table) >= LONG_ENOUGH)
     return not shape.headed and (shape.timed or keyed)
 
 

@@ -107,14 +107,20 @@ def _assign(table: Table, options: ReadOptions, notes: Notes) -> tuple[Roles, li
 
 
 def _named_id(table: Table, columns: list[Column], role: str) -> Column | None:
-    """A "place" of 1, 2 or 3 is no venue, and no other column stands in for an empty one."""
-    named = best_named((c for c in columns if words(c.heading) != ("place",) or not c.small), role)
+    """No other column stands in for an empty one."""
+    named = best_named((c for c in columns if sign(c.heading, role) and _may_hold_ids(c)), role)
     if not named and (empty := [c.name for c in _empty(table) if is_named(c.heading, role)]):
         raise CfvizError(
             f"The column {quote(empty[0])} is empty, so the file has no {role}s. Fill it in, or "
             f"say which other column holds them (--{role})."
         )
     return next(iter(named), None)
+
+
+def _may_hold_ids(column: Column) -> bool:
+    """A "place" of 1, 2 or 3 is no venue, and a "student" of yes or no is nobody."""
+    flag = {text.casefold() for text in column.sample()} in ({"yes", "no"}, {"true", "false"})
+    return not (flag or (words(column.heading) == ("place",) and column.small))
 
 
 def _empty(table: Table) -> list[Column]:
@@ -125,12 +131,19 @@ def _event_types(roles: Roles, columns: list[Column], options: ReadOptions) -> C
     """The column of event types. Beside ratings, it is read only if that is asked for."""
     asked = options.weights is not None or options.target not in (None, NONE)
     rated = options.kind == "explicit" or _meaning(roles.get("rating")) != "count"
-    if not asked and (rated or best_named([c for c in columns if c.numeric], "rating")):
+    ratings = best_named([c for c in columns if c.numeric], "rating")
+    if not asked and (rated or (ratings and 2 * len(ratings[0].numbers) >= len(ratings[0].table))):
         return None
     ids = _known_ids(roles)
     typed = [c for c in columns[:JUDGED_COLUMNS] if len(ids + columns) > 2 and holds_event_types(c)]
     if not asked and not any(column.table.literal for column in typed):
         typed = [c for c in typed if len(c.distinct) > 1 and not _is_type_of(c, ids)]
+    if typed and ratings and not asked:
+        raise Question(
+            f"Most rows have no rating in {quote(ratings[0].name)}. What should be read?",
+            Answer("The ratings alone", {"rating": ratings[0].name}),
+            Answer("Every row, as an event", {"event": typed[0].name, "rating": NONE}),
+        )
     return next(iter(typed), None)
 
 
@@ -179,7 +192,7 @@ def _ids_by_cells(roles: Roles, wanted: list[str], columns: list[Column]) -> tup
         for idle in list(filter(says_nothing, columns)):
             if len(columns) > len(wanted) + ("rating" not in roles):
                 columns.remove(idle)
-    ids = [column for column in columns if not column.fractional]
+    ids = [column for column in columns if not column.fractional and _may_hold_ids(column)]
     ids.sort(key=lambda column: column.numeric and is_named(column.heading, "trait"))
     if len(ids) < len(wanted):
         raise CfvizError(
@@ -192,6 +205,8 @@ def _ids_by_cells(roles: Roles, wanted: list[str], columns: list[Column]) -> tup
 
     def will_do(found: tuple[Column, ...]) -> bool:
         first, second = *_known_ids(roles), *found
+        if _describes(second, [first]):  # as a name does its id
+            return False
         rated = any(c in stars or first.variety <= 0.5 for c in valued if c not in found)
         return all(c.grouped for c in stars & {*found}) or (rated and are_keys(first, second))
 

@@ -87,6 +87,13 @@ def odd_ones(grid: pd.DataFrame) -> list[int]:
     return found.index.tolist() if found.sum() == odd.sum() and 2 * len(found) < len(odd) else []
 
 
+def nameless_last(grid: pd.DataFrame, names: Sequence[str] | np.ndarray) -> list[int]:
+    """The last column, if it alone has no name and it has no gaps, as a formula's results have."""
+    nameless = [n for n in grid if not names[n]] if len(names) else []
+    alone = nameless == [*grid.columns[1:][-1:]]
+    return nameless if alone and grid[nameless].notna().all(axis=None) else []
+
+
 def named_off_scale(grid: pd.DataFrame, headings: Sequence[str]) -> set[int]:
     """Columns named like a trait or an id. A phone may be a product, if it is rated like one."""
     named = {n for n in _edges(grid) if is_named(headings[n], "trait") or is_id(headings[n])}

@@ -41,7 +41,8 @@ def users_are_entries_of_a_list(it: Guessed) -> bool:
 
 @CHECKS.rule("no item has more than one user", "a,p,1|a,q,2|a,r,3|b,s,4|b,t,5|b,u,1")
 def items_belong_to_one_user(it: Guessed) -> bool:
-    return it.ids and ENOUGH <= len(it.ratings) <= it.ratings.n_items / NEARLY_ALL
+    enough = it.across == "user" or len(it.ratings) >= ENOUGH
+    return it.ids and enough and len(it.ratings) <= it.ratings.n_items / NEARLY_ALL
 
 
 @CHECKS.rule(
@@ -66,15 +67,30 @@ def columns_measure_different_things(it: Guessed) -> bool:
     ratings = it.ratings
     if not it.across or not it.values or ratings.values.max() <= 10:
         return False
-    ends = pd.Series(ratings.values).groupby(ratings.indices(it.across)).agg(["min", "max", "size"])
+    ends = _ends(ratings, it.across)
     ends = ends[ends["size"] >= max(3, 0.8 * ends["size"].max())]
     return len(ends) > 1 and ends["min"].max() > 2 * ends["max"].min() + 10
+
+
+@CHECKS.rule(
+    "most columns hold only 0 or 1, as a list of genres does",
+    ",Mine,War,Noir|a,7,1,1|b,4,1,|c,9,,1|d,6,1,1|e,3,1,1|f,8,1,1|g,5,1,1",
+)
+def columns_are_flags_beside_a_score(it: Guessed) -> bool:
+    if not it.across or not it.values or it.ratings.implicit:
+        return False
+    ends = _ends(it.ratings, it.across)
+    return 0.5 < (ends["max"][ends["size"] >= ENOUGH] == 1).mean() < 1
 
 
 @CHECKS.rule("most rows repeat the name of another", "user,U,B|a,5,|a,4,2|a,,3|b,1,1|b,2,5")
 def rows_share_their_names(it: Guessed) -> bool:
     names = it.ratings.labels("item" if it.across == "user" else "user")[:1000]
     return it.ids and bool(it.across) and names.str.contains(r" \(\d{1,3}\)$").mean() > 0.5
+
+
+def _ends(ratings: Ratings, axis: Axis) -> pd.DataFrame:
+    return pd.Series(ratings.values).groupby(ratings.indices(axis)).agg(["min", "max", "size"])
 
 
 def doubt(reading: Reading, given: ReadOptions) -> str | None:

@@ -19,7 +19,14 @@ import pandas as pd
 from cfviz.errors import CfvizError
 from cfviz.files import MODEL_SIGNATURE
 from cfviz.io.reading import limits
-from cfviz.io.reading.formats import delimited, frames, json_records, matrix_market, workbooks
+from cfviz.io.reading.formats import (
+    delimited,
+    frames,
+    json_records,
+    matrix_market,
+    named_rows,
+    workbooks,
+)
 from cfviz.io.reading.formats.text import as_utf8
 from cfviz.io.reading.notes import quote
 from cfviz.io.reading.table import Sheets, Table
@@ -34,6 +41,7 @@ BINARY_FORMATS: list[Format] = [
 TEXT_FORMATS: list[Format] = [
     (json_records.OPENING, "JSON file", json_records.json_sheets),
     (rb"(?i)%%MatrixMarket", "Matrix Market file", matrix_market.matrix_market_sheets),
+    (named_rows.OPENING, "file of names and ratings", named_rows.named_rows_sheets),
 ]
 _PACKED: dict[bytes, Any] = {
     rb"\x1f\x8b": gzip.open,

@@ -249,6 +249,10 @@ class Column:
         runs = int(np.count_nonzero(np.diff(self.codes))) + 1
         return runs == len(self.distinct) and 1 < runs < len(self.table)
 
+    @property
+    def sorted_ids(self) -> bool:
+        return self.numeric and self.grouped and bool((np.diff(self.numbers) >= 0).all())
+
 
 def _distinct(chunks: list[Any]) -> tuple[pa.Array, np.ndarray]:
     encoded = pa.chunked_array(chunks, pa.string()).dictionary_encode().chunks

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from cfviz.errors import CfvizError
 from cfviz.io.reading.attempt import Attempt, Meaning
-from cfviz.io.reading.cells import DATE, NUMBER, UNRATED, matches
+from cfviz.io.reading.cells import DATE, NUMBER, OUT_OF, UNRATED, matches
 from cfviz.io.reading.notes import LISTED, listing, quote
 from cfviz.io.reading.options import Answer, Question
 from cfviz.io.reading.verdicts import in_words
@@ -40,7 +40,10 @@ def read_values(it: Attempt, codes: np.ndarray, lines: np.ndarray) -> np.ndarray
         numbers = np.where(grouped, np.round(numbers * 1000), numbers)
 
     if len(tops := _tops(texts)) > 1:
-        raise CfvizError(f"The ratings are out of {listing(tops, str)}. Put them all on one scale.")
+        raise CfvizError(
+            f"The ratings are out of {listing(tops, str)}. Put them all on one scale, or choose "
+            "another column (--rating)."
+        )
     if (marks := np.isnan(numbers) & (types == UNRATED)).any():
         where = notes.at(lines[marks[places]])
         notes.append(f"Read {listing(texts.filter(marks).to_pylist())} as unrated: {where}.")
@@ -54,7 +57,7 @@ def read_values(it: Attempt, codes: np.ndarray, lines: np.ndarray) -> np.ndarray
 
 def _tops(texts: pa.Array) -> list[str]:
     """The tops of the scales in ratings such as 4/5 and 7 out of 10."""
-    found = pc.extract_regex(texts, r"^[\d.,]+ ?(?:/|out of|of) ?(?P<top>5|10|20|100)\b[^/]*$")
+    found = pc.extract_regex(texts, rf"^[\d.,]+ ?{OUT_OF}\b[^/]*$")
     return found.drop_null().field("top").unique().to_pylist()
 
 

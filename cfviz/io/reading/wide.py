@@ -39,7 +39,7 @@ def read_wide(it: Attempt) -> None:
     if not table.literal:
         rows = _without(it, "ignore_rows", rows, _other_rows(it, columns, label))
         columns = _without(it, "ignore", columns, _other_columns(table, rows, columns))
-        _ask_about_odd_ones(it, rows, columns, options)
+        _ask_about_odd_ones(it, rows, columns, label, options)
     codes = table.codes[np.ix_(rows, columns)]
     limits.check(int(np.count_nonzero(codes)), "filled cells in a matrix")
     row, column = np.nonzero(codes)
@@ -152,9 +152,13 @@ def _without(it: Attempt, option: str, places: np.ndarray, reasons: Reasons) -> 
     return places[~np.isin(places, found)]
 
 
-def _ask_about_odd_ones(it: Attempt, rows: Any, columns: Any, given: ReadOptions) -> None:
-    for option in ("ignore_rows", "ignore"):
-        odd = margins.odd_ones(margins.grid_of(it.table, rows, columns, option == "ignore_rows"))
+def _ask_about_odd_ones(
+    it: Attempt, rows: Any, columns: Any, label: Column | None, given: ReadOptions
+) -> None:
+    named = {"ignore_rows": label.codes if label else (), "ignore": it.table.header}
+    for option, titles in named.items():
+        grid = margins.grid_of(it.table, rows, columns, option == "ignore_rows")
+        odd = margins.odd_ones(grid) or margins.nameless_last(grid, titles)
         if odd and getattr(given, option) is None:
             (noun, names, show), known = _side(it.table, option), getattr(it.options, option)
             ids = Answer("No, they are the users and the items", {"layout": "long"})

@@ -81,9 +81,17 @@ def _table(document: Any) -> Table:
     if _are_columns(document):
         columns = [c.values() if isinstance(c, dict) else c for c in document.values()]
         return _listed(chain([list(document)], map(list, zip_longest(*columns))))
-    inner = [k for one in islice(document.values(), 50) if isinstance(one, dict) for k in one]
+    entries = [one for one in islice(document.values(), 50) if isinstance(one, dict)]
+    inner = [key for one in entries for key in one]
     outer = "item" if items_first(list(islice(document, 500)), inner) else "user"
-    return _from_records(_spread({}, outer, "value", document))
+    return _from_records(_spread({}, outer, "value", document, _holder(entries)))
+
+
+def _holder(entries: list[Record]) -> str:
+    """The field under which each user has their items. Keys that are items would be many."""
+    nested = [(k, v) for one in entries for k, v in one.items() if v and isinstance(v, dict)]
+    keys = {key for key, inner in nested if not any(sign(name, "rating") for name in inner)}
+    return keys.pop() if len(keys) == 1 else "ratings"
 
 
 def _listed(values: Iterator[Any]) -> Table:
@@ -143,7 +151,9 @@ def _exploded(record: Record) -> Iterable[Record]:
     return _spread(plain, "user" if roles == {"item"} else "item", name, nested[key])
 
 
-def _spread(known: Record, role: str, name: str, entries: Any) -> Iterator[Record]:
+def _spread(
+    known: Record, role: str, name: str, entries: Any, holder: str = ""
+) -> Iterator[Record]:
     """A record for each entry. Its key, or else its first value, is the user or item (`role`)."""
     other = "item" if role == "user" else "user"
     pairs = entries.items() if isinstance(entries, dict) else ((None, one) for one in entries)
@@ -153,7 +163,7 @@ def _spread(known: Record, role: str, name: str, entries: Any) -> Iterator[Recor
             yield keyed | {role if key is None else name: entry}
         elif isinstance(entry, dict) and len(_roles(tuple(entry))) == 2 and not known:
             yield from _exploded(entry)  # its key only numbers the records
-        elif isinstance(entry, dict) and (known or key is None or "ratings" in entry):
+        elif isinstance(entry, dict) and (known or key is None or holder in entry):
             yield from _exploded(
                 keyed | {f"{role} {k}" if k in keyed else k: v for k, v in entry.items()}
             )

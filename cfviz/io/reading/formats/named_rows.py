@@ -1,0 +1,24 @@
+"""A matrix as programming courses hand it out: a name, then that user's ratings between spaces.
+
+The name ends with a colon, or has a line to itself, and so it may hold spaces.
+"""
+
+from collections.abc import Iterator
+
+from cfviz.io.reading.table import Sheets, Table, gathered
+
+_NAME = rb"[^\s\d#%?.-][^:,;\t\r\n]{0,60}(: +|:?\r?\n)"
+OPENING = rb"\s*%b(-?\d+ +){4,}-?\d+\s*\n%b(-?\d+ +){4}" % (_NAME, _NAME)
+
+
+def named_rows_sheets(text: bytes) -> Sheets:
+    return {"": lambda: Table.of(*gathered(_rows(text)), unit="line", separator=" ")}
+
+
+def _rows(text: bytes) -> Iterator[tuple[int, list[str]]]:
+    lines = ((n, line.decode()) for n, line in enumerate(text.splitlines(), 1) if line.strip())
+    for number, line in lines:
+        name, colon, ratings = line.rpartition(":")
+        if not (colon and ratings.strip()):
+            name, (number, ratings) = name or line, next(lines, (number, ""))
+        yield number, [name, *ratings.split()]
