@@ -106,10 +106,11 @@ def test_all_the_lessons_play_in_order_and_leave_the_visitors_own_views(visit):
         page.get_by_role("link", name=f"{number}. {lesson.title}", exact=True).click()
         for at, step in enumerate(lesson.steps, 1):
             title = f"{lesson.title} · {at} of {len(lesson.steps)}"
-            expect(page.get_by_role("heading", name=title)).to_be_visible()
             written = view_of(step.link, load_example(step.data)).link.parameters
+            # Waiting comes first, as each miss of an expectation takes a snapshot of the page.
             page.wait_for_url(f"**at={at}*")
             settle(page)
+            expect(page.get_by_role("heading", name=title)).to_be_visible()
             shown = parse_qs(urlsplit(page.url).query)
             assert shown.pop("data") == [step.data], title
             for name in ("lesson", "at", "controls", "run"):

@@ -20,8 +20,9 @@ _PLAIN = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?$"
 _DIGITS = r"[-+−–]?\p{Nd}+([.,．'’\pZ]\p{Nd}+)*([eE][+-]?\d\d?)?"
 OUT_OF = r"(?:/|out of|of) ?(?P<top>4|5|10|20|100)"
 _UNIT = rf"\pZ*(stars?|(st|nd|rd|th)( choice)?|points?|pts|%|[★⭐*]|{OUT_OF}( stars)?)"
+_LETTER = r"[a-z\x{C0}-\x{1FFF}\x{3040}-\x{D7FF}]"  # \pL takes milliseconds to compile
 # As people write ratings: 3,5  1,200  4 stars  4/5  5 - Loved it  Good (4)  ★★★½
-_LABELED = r"-?\d\d? ?[-–=:(] ?\pL\D*|\pL\D* \(-?\d\d?\)"
+_LABELED = rf"-?\d\d? ?[-–=:(] ?{_LETTER}\D*|{_LETTER}\D* \(-?\d\d?\)"
 _WRITTEN = rf"^({_DIGITS}({_UNIT})?|{_LABELED}|[★⭐][★⭐☆\x{{FE0F}} ]*½?)$"
 _UNRATED = (
     r"^([-–—_.?/*x×]+|n[./]?a\.?|nan|<na>|nat|null|none|nil|\\n|#n/a|missing|unknown|skip(ped)?"

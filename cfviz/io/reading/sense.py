@@ -41,7 +41,7 @@ def users_are_entries_of_a_list(it: Guessed) -> bool:
 
 @CHECKS.rule("no item has more than one user", "a,p,1|a,q,2|a,r,3|b,s,4|b,t,5|b,u,1")
 def items_belong_to_one_user(it: Guessed) -> bool:
-    enough = it.across == "user" or len(it.ratings) >= ENOUGH
+    enough = len(it.ratings) >= ENOUGH or (it.across, it.ratings.n_users) == ("user", 1)
     return it.ids and enough and len(it.ratings) <= it.ratings.n_items / NEARLY_ALL
 
 
