@@ -221,3 +221,46 @@ def test_stars_out_of_four(triples):
     assert triples(read_ratings(long(HEAD, lambda r: f"{r - 1}/4"), missing="none")) == {
         (u, i, r - 1) for u, i, r in ROWS
     }
+
+
+@pytest.mark.parametrize("heading", ["date", "Month"])
+@pytest.mark.parametrize("spelling", ["%Y-%m", "%m/%Y", "%Y%m", "%Y%m%d", "%b-%y", "%B %Y"])
+def test_months_are_times(heading, spelling):
+    months = [pd.Timestamp(2025, 7 + row[2], 1) for row in ROWS]
+    rows = ((*row, month.strftime(spelling)) for row, month in zip(ROWS, months, strict=True))
+    times = read_ratings(text([[*HEAD, heading], *rows])).times
+    assert pd.to_datetime(times, unit="s").tolist() == months
+
+
+def test_the_monthly_reading_of_dates_is_offered_first():
+    data = text([[*HEAD, "date"], *((*row, f"{row[2]}/1/2026") for row in ROWS)])
+    assert pd.to_datetime(answered(data).times, unit="s").month.tolist() == [r[2] for r in ROWS]
+
+
+def test_verdicts_beside_hours_are_offered():
+    rows = ((u, i, 20.5 + n, "Not " * (r < 3) + "Recommended") for n, (u, i, r) in enumerate(ROWS))
+    data = text([["steam_id,game,hours_played,opinion"], *rows])
+    assert question(data, rating="opinion").answers[0].label == "Not Recommended < Recommended"
+    assert {"rating": "opinion"} in [answer.change for answer in question(data).answers]
+
+
+def test_names_beside_ids_may_be_titles():
+    rows = ((USERS.index(u) + 1, f"The {i}", r) for u, i, r in ROWS)
+    assert answered(text([["ID,Name,Rating"], *rows]), "ID").n_users == len(USERS)
+
+
+@pytest.mark.parametrize(
+    "order",
+    [
+        ("mangelhaft", "ausreichend", "befriedigend", "gut", "sehr gut"),
+        ("很差", "较差", "还行", "推荐", "力荐"),
+    ],
+)
+def test_school_grades_and_doubans_words_are_proposed_in_order(order):
+    asked = question(long(HEAD, lambda rating: order[rating - 1]))
+    assert asked.answers[0].change == {"order": order}
+    assert "guess" not in asked.question
+
+
+def test_an_order_of_unknown_words_is_called_a_guess():
+    assert "are a guess" in question(long(HEAD, lambda r: ("kas", "lom", "pir")[r % 3])).question

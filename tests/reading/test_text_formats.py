@@ -149,3 +149,35 @@ def test_a_name_and_then_ratings_between_spaces(triples, after_name):
     assert triples(answered(data.encode(), "means unrated")) == expected
     with pytest.raises(CfvizError, match="has 4 of them and not 7"):
         read_ratings(f"{data}Zed: 1 2 3".encode())
+
+
+@pytest.mark.parametrize(("orient", "rows"), [("columns", "Users"), ("index", "Items")])
+def test_a_matrix_that_pandas_wrote_as_json_could_be_either_way_round(triples, orient, rows):
+    matrix = FRAME.pivot(index="user", columns="item", values="rating")
+    assert triples(answered(matrix.to_json(orient=orient).encode(), rows)) == TRUTH
+    assert triples(read_ratings(matrix.reset_index().to_json().encode())) == TRUTH
+
+
+def test_baskets_in_the_braces_of_arules():
+    rows = (f'"{n}","{{{",".join(own)}}}"' for n, own in enumerate(BY_USER.values(), 1))
+    ratings = read_ratings("\n".join(['"","items"', *rows]).encode())
+    assert (set(ratings.item_labels), len(ratings)) == (set(ITEMS), len(ROWS))
+
+
+def test_one_long_basket_among_thousands_keeps_its_items(monkeypatch):
+    monkeypatch.setattr("cfviz.io.reading.table.ROOM", 1000)
+    chance = random.Random(0)
+    baskets = [chance.sample(range(20, 9000), chance.randint(2, 6)) for _ in range(2000)]
+    baskets.insert(1500, range(20, 520))
+    ratings = answered(text(baskets, " "), "basket")
+    assert ratings.counts("user").tolist() == [len(basket) for basket in baskets]
+
+
+def test_short_cyrillic_names():
+    data = ";Frozen;Coco\nОля;4;5\nЯн;1;2\nИра;3;".encode("cp1251")
+    assert read_ratings(data).user_labels.tolist() == ["Оля", "Ян", "Ира"]
+
+
+def test_a_chinese_corner_that_names_the_films():
+    data = "电影名称,张伟,王芳\n霸王别姬,2,4\n流浪地球,5,\n活着,3,1".encode("gbk")
+    assert read_ratings(data).user_labels.tolist() == ["张伟", "王芳"]

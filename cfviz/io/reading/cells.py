@@ -31,14 +31,14 @@ _UNRATED = (
     r"(seen?|rated?|watch|read|heard|know|tr[iy]|appl).*"
     r"|-?\d\d? ?[-–=:(] ?(n/a|(i )?(not|never|have ?(n['’]?t|not)) (seen|watched|read)( it)?)\)?)$"
 )
-_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = (
     rf"^(\d{{1,4}}[-/.] ?\d\d?[-/.] ?\d{{2,4}}\b|\d{{4}}[-/.年]\d\d?[-/.月]\d"
-    rf"|([a-z]{{3,9}},? )?(\d\d?[a-z.]{{0,2}}[- ]{_MONTH},?[- ]\d\d"
-    rf"|{_MONTH} \d\d?[a-z]{{0,2}},? \d\d))"
+    rf"|([a-z]{{3,9}},? )?(\d\d?[a-z.]{{0,2}}[- ]{MONTH},?[- ]\d\d"
+    rf"|{MONTH} \d\d?[a-z]{{0,2}},? \d\d))"
 )
-_YES = r"^(true|yes|y|t|x|liked?|up|[✓✔✅👍]\x{FE0F}?)$"
-_NO = r"^(false|no|n|f|[✗✘❌])$"
+_YES = r"^(true|yes|oui|ja|sí|sim|да|是|y|t|x|liked?|up|[✓✔✅👍]\x{FE0F}?)$"
+_NO = r"^(false|no|non|nein|não|нет|否|n|f|[✗✘❌])$"
 _FORMULA_GUARD = re.compile(r"^'(?='*[=+\-@\t\r])")
 
 

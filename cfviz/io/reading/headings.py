@@ -13,17 +13,18 @@ _WORDS = {
     "user": """user uid usr customer cust client member reviewer rater viewer reader listener
         visitor shopper buyer person people student player critic respondent participant subject
         friend profile account household judge employee learner usuario utilisateur benutzer nutzer
-        kunde cliente utente gebruiker utilizador uzytkownik anvandare пользователь 用户 ユーザー
-        사용자 u author email e session name nom nombre nome naam""",
+        kunde cliente utente gebruiker utilizador uzytkownik anvandare пользователь клиент 用户
+        客户 ユーザー 사용자 u author email e session name nom nombre nome naam""",
     "item": """item iid movie mid film product prod book isbn asin sku stock song track anime game
         joke business restaurant place hotel recipe beer wine course article video show app content
         news post venue location page url problem artist album attraction destination dish drink
         pelicula producto articulo produit produkt artikel prodotto produto filme livre libro livro
-        buch фильм товар 电影 商品 物品 映画 영화 title titel titre titulo titolo""",
+        buch фильм фильма товар книга 电影 影片 图书 歌曲 商品 物品 映画 영화
+        title titel titre titulo titolo""",
     "rating": """rating rate rated score star overall grade vote mark preference pref like liked r
-        recommended
+        recommended recommendation
         bewertung note nota puntuacion calificacion valoracion evaluation avaliacao voto valutazione
-        beoordeling ocena betyg sterne оценка рейтинг 评分 評価 평점""",
+        beoordeling ocena betyg sterne оценка рейтинг 评分 评价 評価 평점""",
     "count": """count cnt play playcount listen click view purchase quantity qty frequency freq
         visit event interaction weight playtime hours minutes times anzahl menge cantidad""",
     "time": """timestamp ts tstamp time datetime date unixtime created updated when day datum fecha
@@ -88,14 +89,14 @@ def _parts(word: str) -> tuple[str, ...]:
 
 _KNOWN = {word for ranks in _RANKS.values() for word in ranks} | _ID
 _KNOWN |= {"review", "invoice", "order", "transaction", "row", "label"}
-_ENDINGS = {"id", "name", "title", "code", "rating", "score", "count", "date", "time", "名"}
+_ENDINGS = {"id", "name", "title", "code", "rating", "score", "count", "date", "time", "名", "名称"}
 
 
 def sign(heading: str, role: str) -> Sign | None:
     """How well a heading names the role, going by its last word that matters."""
     every = words(heading)
     core = [word for word in every if word not in _FILLER]
-    if len(core) > 1 and core[-1] in ("name", "title", "mail", "名"):
+    if len(core) > 1 and core[-1] in ("name", "title", "mail", "名", "名称"):
         core.pop()
     ranks = _RANKS[role]
     if not core or core[-1] not in ranks or (len(core) > 1 and len(core[-1]) == 1):

@@ -30,7 +30,8 @@ def check(count: int, what: str) -> None:
     limit = LIMITS[what]
     if count > limit:
         amount = f"{limit / 1e6:g} MB unpacked" if what == "bytes" else f"{limit:,} {what}"
+        use = "Delete any stray cell far from the table, or use" if "sheet" in what else "Use"
         raise TooLarge(
-            f"The file is too large: the limit is {amount}. Use a sample of the users, "
+            f"The file is too large: the limit is {amount}. {use} a sample of the users, "
             "with one row per rating and no other columns."
         )

@@ -120,9 +120,10 @@ def _listed(table: Table, start: int) -> tuple[np.ndarray, pa.Array]:
     rows, columns = np.nonzero(table.codes[:, start:])
     codes = table.codes[:, start:][rows, columns]
     if table.overflow:
-        rows = np.append(rows, np.searchsorted(table.lines, table.overflow[0]))
+        lines, spilled = (part[np.isin(table.overflow[0], table.lines)] for part in table.overflow)
+        rows = np.append(rows, np.searchsorted(table.lines, lines))
         order = np.argsort(rows, kind="stable")
-        rows, codes = rows[order], np.append(codes, table.overflow[1])[order]
+        rows, codes = rows[order], np.append(codes, spilled)[order]
     return rows, table.texts.take(codes)
 
 
@@ -140,7 +141,7 @@ def as_long(table: Table, options: ReadOptions, notes: Notes) -> tuple[Table, bo
     if packed:
         first = next(iter(best_named(table.columns[:LISTED], "user")), first)
         pieces = pc.split_pattern(table.texts.take(packed.codes), _packing(packed))
-        rows, items = pc.list_parent_indices(pieces), pc.utf8_trim(pieces.flatten(), " []'\"")
+        rows, items = pc.list_parent_indices(pieces), pc.utf8_trim(pieces.flatten(), " []{}'\"")
         others = [column.name for column in table.columns if column not in (first, packed)]
         notes.left_out_named(others, "column", "beside the lists")
     else:

@@ -98,6 +98,8 @@ def _assign(table: Table, options: ReadOptions, notes: Notes) -> tuple[Roles, li
     roles["clock"] = clock_beside(roles["time"], spare()[:JUDGED_COLUMNS])
     if unnamed:
         roles.update(zip(unnamed, _ids_by_cells(roles, unnamed, spare()), strict=True))
+    if unnamed == ["item"] and not options.user and _names_the_items(*_known_ids(roles)):
+        roles.update(user=roles["item"], item=roles["user"])
     if "rating" not in roles and not (roles["event"] and table.header):
         roles["rating"] = _rating_by_cells(_known_ids(roles), spare(), options, bool(unnamed))
     if unnamed or (roles.get("rating") and not (options.rating or _meaning(roles["rating"]))):
@@ -232,6 +234,11 @@ def _items_come_first(first: Column, second: Column) -> bool:
     return swapped
 
 
+def _names_the_items(name: Column, ids: Column) -> bool:
+    """In "ID, Name, Rating", the names may be titles."""
+    return words(name.heading) == ("name",) and is_id(ids.heading) and _items_come_first(name, ids)
+
+
 def _rating_by_cells(
     ids: list[Column], columns: list[Column], options: ReadOptions, unnamed_ids: bool
 ) -> Column | None:
@@ -254,6 +261,7 @@ def _rating_by_cells(
     if unnamed_ids:  # by custom the rating comes next, before any flags, words and large numbers
         rivals = [c for c in rivals if c.numeric and (c.heading or len(c.distinct) > 2)]
         rivals = [c for c in rivals if c.small or not first.small]
+        rivals += [c for c in candidates if c != first and c.heading and holds_verdicts(c)]
     plain = words(first.heading) in ((), ("value",)) or is_named(first.heading, "rank")
     expected = (plain or unnamed_ids) and _holds_values(first)
     sure = expected or first.small or holds_verdicts(first) or options.order

@@ -12,6 +12,7 @@ from cfviz.io.reading.options import Reading, ReadOptions
 from cfviz.io.reading.rules import Rules
 from cfviz.io.reading.sides import items_first
 from cfviz.io.reading.table import Table
+from cfviz.io.reading.titles import GENRES
 from cfviz.ratings import Axis, Ratings
 
 ENOUGH = 6  # ratings, below which anything may be chance
@@ -81,6 +82,11 @@ def columns_are_flags_beside_a_score(it: Guessed) -> bool:
         return False
     ends = _ends(it.ratings, it.across)
     return 0.5 < (ends["max"][ends["size"] >= ENOUGH] == 1).mean() < 1
+
+
+@CHECKS.rule("its users would be genres", "title,Action,Drama,War|a,1,,1|b,,1,1|c,1,1,")
+def users_are_genres(it: Guessed) -> bool:
+    return it.ids and it.ratings.user_labels[:30].str.title().isin(GENRES).sum() > 2
 
 
 @CHECKS.rule("most rows repeat the name of another", "user,U,B|a,5,|a,4,2|a,,3|b,1,1|b,2,5")

@@ -43,6 +43,7 @@ class Table:
     separator: str = ""
     literal: bool = False  # an export of cfviz, in which nothing needs guessing
     headed: bool = False  # the format itself says that the first row is the header
+    either_way: bool = False  # the format has no custom of putting users in the rows
     header: tuple[str, ...] = ()  # once it has been taken off the rows
     encoding: str | None = None
     overflow: tuple[np.ndarray, ...] = ()  # the lines and codes of the cells past `width`

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from cfviz.io.reading.attempt import Attempt
-from cfviz.io.reading.cells import DATE, NUMBER, matches
+from cfviz.io.reading.cells import DATE, MONTH, NUMBER, matches
 from cfviz.io.reading.headings import is_id, is_named, sign, words
 from cfviz.io.reading.notes import Notes, quote
 from cfviz.io.reading.options import Answer, Question
@@ -24,18 +24,27 @@ _CLOCK = (
 )
 _CLOCK_HEADINGS = {("hour",), ("hora",), ("heure",), ("ora",), ("uhrzeit",), ("время",)}
 _EITHER_WAY = r"^(\d\d?)[-/. ]+(\d\d?)[-/. ]+\d{2,4}$"
+_SHORT = (  # 2026-03, 202603, 20260315, 03/2026 and Mar-26: dates only where the heading says so
+    rf"^((19|20)\d\d([-/]?(0[1-9]|1[0-2])|[01]\d[0-3]\d)|\d\d?/\d{{4}}|{MONTH}[- ]\d\d(\d\d)?)$"
+)
+_SHORT_FORMATS = ("%Y %m", "%m %Y", "%Y%m", "%Y%m%d", "%b %Y", "%B %Y", "%b %y")
 
 
 def looks_like_time(column: Column) -> bool:
     """Dates, or numbers of the size of timestamps where a column of ids is less likely."""
-    if column.dated or not column.numeric:
-        return column.dated
+    if (dated := column.dated or _holds_short_dates(column)) or not column.numeric:
+        return dated
     if not _per_second(column.numbers):
         return is_named(column.heading, "time") and not column.small
     columns = column.table.columns
     leading = len(columns) > 3 and column.variety > 0.9 and not columns[2].small
     other = is_id(column.heading) or any(sign(column.heading, role) for role in _NO_TIMES)
     return bool(sign(column.heading, "time")) or (not other and (column in columns[2:] or leading))
+
+
+def _holds_short_dates(column: Column) -> bool:
+    named = is_named(column.heading, "time") or words(column.heading)[-1:] == ("month",)
+    return named and matches(pa.array(column.sample(), pa.string()), _SHORT).mean() > 0.9
 
 
 def _per_second(numbers: np.ndarray) -> float | None:
@@ -63,7 +72,10 @@ def _as_clocks(texts: list[str]) -> pa.Array:
 def read_times(it: Attempt, column: Column, clock: Column | None) -> np.ndarray:
     """Each row's time, or NaN."""
     table, notes = it.table, it.notes
-    if column.count(NUMBER) > column.count(DATE):
+    if not table.literal and _holds_short_dates(column):
+        places, distinct = pd.factorize(column.codes)
+        times = _short_dates(table.texts.take(distinct))[places]
+    elif column.count(NUMBER) > column.count(DATE):
         unit = 1 if table.literal else _per_second(column.numbers) or 1
         times = table.numbers[column.codes] / unit
     else:
@@ -107,6 +119,12 @@ def _readings(texts: pa.Array) -> dict[bool | None, np.ndarray]:
     return readings
 
 
+def _short_dates(texts: pa.Array) -> np.ndarray:
+    spaced = texts.to_pandas().str.replace("[-/]", " ", regex=True)
+    readings = pd.DataFrame({format: _seconds(spaced, format) for format in _SHORT_FORMATS})
+    return readings.bfill(axis=1).to_numpy()[:, 0]
+
+
 def _past_midnight(texts: pa.Array) -> np.ndarray:
     """The seconds from midnight UTC to each text's time of day."""
     parts = pc.extract_regex(texts, _CLOCK).flatten()
@@ -140,13 +158,13 @@ def _settle(readings: dict[bool | None, np.ndarray], column: Column, notes: Note
     same_order = (np.diff(by_month[np.argsort(by_day, kind="stable")]) >= 0).all()
     ordered = [bool((np.diff(times) >= 0).all()) for times in (by_day, by_month)]
     moments = (times.astype("datetime64[s]") for times in (by_day, by_month))
-    monthly = any((times == times.astype("datetime64[M]")).all() for times in moments)
-    if monthly or not (same_order or any(ordered)):
+    monthly = [(times == times.astype("datetime64[M]")).all() for times in moments]
+    if any(monthly) or not (same_order or any(ordered)):
+        answers = Answer("The day", {"day_first": True}), Answer("The month", {"day_first": False})
         raise Question(
             f"Which comes first in dates such as {quote(example)} on "
             f"{notes.at(column.table.lines[differing[0]])}, the day or the month?",
-            Answer("The day", {"day_first": True}),
-            Answer("The month", {"day_first": False}),
+            *(answers[::-1] if monthly[1] else answers),
         )
     day_first = bool(np.ptp(by_day) < np.ptp(by_month)) if same_order else ordered[0]
     notes.append(f"Read {quote(example)} with the {'day' if day_first else 'month'} first.")

@@ -14,7 +14,7 @@ from cfviz.io.reading.table import Column, Table
 from cfviz.ratings import Ratings
 
 # The last 19 columns of MovieLens 100K's u.item are flags for these, after one for "unknown".
-_FLAGGED_GENRES = """Action Adventure Animation Children's Comedy Crime Documentary Drama Fantasy
+GENRES = """Action Adventure Animation Children's Comedy Crime Documentary Drama Fantasy
     Film-Noir Horror Musical Mystery Romance Sci-Fi Thriller War Western""".split()  # noqa: SIM905
 _NO_GENRE = {"", "(no genres listed)", "unknown", "n/a", "nan", "\\n"}
 
@@ -87,7 +87,7 @@ def _rows_of(labels: pd.Index, column: Column) -> np.ndarray:
 
 def _flagged_genres(table: Table) -> list[str]:
     """Genres from columns of 0 and 1, as text with | between them."""
-    names = table.header or [""] * (table.width - len(_FLAGGED_GENRES)) + _FLAGGED_GENRES
+    names = table.header or [""] * (table.width - len(GENRES)) + GENRES
     flags = [c.index for c in table.columns if c.numeric and np.isin(c.numbers, (0, 1)).all()]
     if len(flags) < 3 or not (table.header or table.width == 24):
         return []

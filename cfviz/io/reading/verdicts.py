@@ -13,16 +13,17 @@ from cfviz.io.reading.table import Column, Table
 
 MOST_LEVELS = 15
 _STEMS = {  # the first that fits a word gives the level
-    0: "ok$|okay|average|neutral|neither|maybe|meh$|mixed|undecided|medium|sometimes|mittel",
-    -2: "terribl|awful|horri|hate|worst|never|dreadful",
+    0: "ok$|okay|average|neutral|neither|maybe|meh$|mixed|undecided|medium|sometimes|mittel"
+    "|还行|一般",
+    -2: "terribl|awful|horri|hate|worst|never|dreadful|ungenug|很差",
     -1: "bad$|poor|rotten|dislik|negativ|disagree|dissatis|unsatis|unlikely|unhappy|boring|low$"
-    "|rarely|down$|schlecht|mal[oa]?$|mauvais|плох|差",
-    -0.2: "fair$",
-    0.4: "fine$|decent",
+    "|rarely|down$|schlecht|mal[oa]?$|mauvais|mangelhaft|плох|较?差",
+    -0.2: "fair$|ausreichend",
+    0.4: "fine$|decent|befriedigend",
     1: "good|fresh|like|positiv|agree|satisf|happy|recommend|interested|high$|often|up$|gut$"
-    "|buen|bon$|хорош|好",
+    "|buen|bon$|хорош|好|推荐",
     2: "great|love|always|favou?rite",
-    3: "excel|amazing|outstanding|awesome|superb|perfect|masterpiece|best$|отличн",
+    3: "excel|amazing|outstanding|awesome|superb|perfect|masterpiece|best$|отличн|力荐",
 }
 _DEGREES = {
     1.5: "very|strongly|really|extremely|highly|all|sehr|muy|tres",
@@ -87,8 +88,11 @@ def _order_question(table: Table, codes: np.ndarray, uses: np.ndarray) -> Questi
         counts[word] = counts.get(word, 0) + count
     order = tuple(counts)
     layouts = () if any(map(level, order)) else ("lists", "baskets")
+    unknown = [word for word in order if level(word) is None and not word[0].isdigit()]
+    warning = f" The places of {listing(unknown)} are a guess: you can give any order (--order)."
     return Question(
-        f"The ratings are words: {listing(order)}. In which order do they run, from worst to best?",
+        f"The ratings are words: {listing(order)}. In which order do they run, from worst to best?"
+        f"{warning * (len(order) > 2 and bool(unknown))}",
         *(Answer(" < ".join(way), {"order": way}) for way in dict.fromkeys([order, order[::-1]])),
         Answer("They are no ratings: leave the words out", {"order": ()}),
         *(Answer(f"Each row is {LAYOUTS[one].lower()}", {"layout": one}) for one in layouts),

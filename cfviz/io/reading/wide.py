@@ -188,7 +188,8 @@ def _rows_are_items(label: Column | None, down: list[str], across: list[str], no
     if (role := corner_role(corner)) and words(corner) != ("name",):  # anything can have a name
         return role == "item"
     flipped = items_first(down, across)
-    if flipped is None:
+    open_to_both = label and label.table.either_way and not (flipped or items_first(across, down))
+    if flipped is None or open_to_both:
         raise Question(
             f"Are the rows ({listing(down[:3])}) users or items?",
             Answer("Users", {"items_in_rows": False}),

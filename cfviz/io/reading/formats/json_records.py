@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import chain, islice, zip_longest
 from typing import Any
@@ -79,12 +80,23 @@ def _table(document: Any) -> Table:
         rows = zip(document.get("index") or range(len(document["data"])), document["data"])  # noqa: B905
         return _listed(iter([["", *document["columns"]], *([n, *row] for n, row in rows)]))
     if _are_columns(document):
-        columns = [c.values() if isinstance(c, dict) else c for c in document.values()]
-        return _listed(chain([list(document)], map(list, zip_longest(*columns))))
+        values = [c.values() if isinstance(c, dict) else c for c in document.values()]
+        return _listed(chain([list(document)], map(list, zip_longest(*values))))
     entries = [one for one in islice(document.values(), 50) if isinstance(one, dict)]
+    if _is_matrix(columns := list(document.values())):
+        cells = ([key, *(column[key] for column in columns)] for key in entries[0])
+        return replace(_listed(chain([["", *document]], cells)), headed=True, either_way=True)
     inner = [key for one in entries for key in one]
     outer = "item" if items_first(list(islice(document, 500)), inner) else "user"
     return _from_records(_spread({}, outer, "value", document, _holder(entries)))
+
+
+def _is_matrix(parts: list[Any]) -> bool:
+    """pandas writes every cell of a table, by columns unless it is told otherwise."""
+    flat = bool(parts) and all(isinstance(part, dict) and _is_flat(part) for part in parts)
+    if not flat or any(part.keys() != parts[0].keys() for part in parts):
+        return False
+    return len(_roles(tuple(parts[0]))) < 2 and any(None in part.values() for part in parts)
 
 
 def _holder(entries: list[Record]) -> str:

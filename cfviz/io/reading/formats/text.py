@@ -11,6 +11,7 @@ from cfviz.io.reading.notes import quote
 LATIN = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
 OTHER_SCRIPTS = ["cp1251", "cp1253", "gb18030", "big5hkscs", "cp932", "cp949"]
 JUDGED_LINES = 2000
+_UNBROKEN = re.compile(rb"[\x80-\xff]{4}|^[\xc0-\xff]{2,}$")
 
 
 def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str | None]:
@@ -36,7 +37,7 @@ def _guess(data: bytes) -> str:
     )
     words = [word for word in dict.fromkeys(re.split(rb"[\0-/:-?]", lines)) if not word.isascii()]
     # Accents stand alone among plain letters. Given the choice, José would often become Cyrillic.
-    foreign = sum(bool(re.search(rb"[\x80-\xff]{4}", word)) for word in words) > len(words) / 4
+    foreign = sum(bool(_UNBROKEN.search(word)) for word in words) > len(words) / 4
     known = LATIN + OTHER_SCRIPTS * foreign
     found = chardet.detect(b",".join(words), include_encodings=known, compat_names=False)
     return found["encoding"] or "utf-8"
