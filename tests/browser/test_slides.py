@@ -9,6 +9,9 @@ from playwright.sync_api import expect
 
 from tests.support import settle
 
+ALL_CHARTS_READY = """[...document.querySelectorAll('[data-testid=stPlotlyChart], svg.chart')]
+  .every((chart) => chart.closest('[data-holds-chart]') && chart.querySelector('text'))"""
+
 
 def saved(page, form):
     with page.expect_download() as download:
@@ -23,6 +26,8 @@ def test_a_chart_saves_as_svg_and_png(visit):
         page.url.replace("data?", "similarity?").replace("&tab=overview", ""),
     ):
         page.goto(address)
+        settle(page)
+        page.wait_for_function(ALL_CHARTS_READY)  # they arrive in any order
         expect(page.locator(".js-plotly-plot text, svg.chart text").first).to_be_attached()
         label = page.locator(".js-plotly-plot text, svg.chart text").first.text_content()
         name, svg = saved(page, "SVG")
