@@ -12,6 +12,8 @@ from cfviz.models.serving import well_known
 from cfviz.ratings import Ratings
 from cfviz.scale import Scale
 
+MOST_BUTTONS = 7  # a scale with more whole ratings gets five, evenly spread
+
 
 @dataclass(frozen=True)
 class Listing:
@@ -80,8 +82,11 @@ def rating_steps(scale: Scale) -> list[float]:
 
     >>> rating_steps(Scale(0.5, 5)), rating_steps(Scale(0, 100))
     ([1.0, 2.0, 3.0, 4.0, 5.0], [0.0, 25.0, 50.0, 75.0, 100.0])
+    >>> rating_steps(Scale(0, 5)), rating_steps(Scale(-3, 3))
+    ([0.0, 1.0, 2.0, 3.0, 4.0, 5.0], [-3.0, -2.0, -1.0, 0.0, 1.0, 2.0, 3.0])
     """
     low, high = np.ceil(scale.low), np.floor(scale.high)
     if high - low >= 2 or (low, high) == (scale.low, scale.high):
-        return np.unique(np.linspace(low, high, 5).round() + 0.0).tolist()
+        count = int(high - low) + 1 if high - low < MOST_BUTTONS else 5
+        return (np.linspace(low, high, count).round() + 0.0).tolist()
     return np.linspace(scale.low, scale.high, 5).tolist()

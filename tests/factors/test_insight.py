@@ -113,7 +113,7 @@ def test_support_counts_the_neighbors_in_the_explanation(club, name, rank_by):
 @given(st.floats(-1000, 1000), st.floats(0.01, 1000))
 def test_rating_buttons_lie_on_the_scale(low, span):
     steps = lists.rating_steps(Scale(low, low + span))
-    assert 2 <= len(set(steps)) <= 5
+    assert 2 <= len(set(steps)) == len(steps) <= 7
     assert low <= min(steps) < max(steps) <= low + span
 
 
