@@ -253,10 +253,12 @@ def test_names_beside_ids_may_be_titles():
     "order",
     [
         ("mangelhaft", "ausreichend", "befriedigend", "gut", "sehr gut"),
+        ("D", "C", "B", "A", "S"),
+        ("double down", "down", "neutral", "up", "double up"),
         ("很差", "较差", "还行", "推荐", "力荐"),
     ],
 )
-def test_school_grades_and_doubans_words_are_proposed_in_order(order):
+def test_grades_tiers_and_thumbs_are_proposed_in_order(order):
     asked = question(long(HEAD, lambda rating: order[rating - 1]))
     assert asked.answers[0].change == {"order": order}
     assert "guess" not in asked.question
@@ -264,3 +266,19 @@ def test_school_grades_and_doubans_words_are_proposed_in_order(order):
 
 def test_an_order_of_unknown_words_is_called_a_guess():
     assert "are a guess" in question(long(HEAD, lambda r: ("kas", "lom", "pir")[r % 3])).question
+
+
+def test_a_key_beside_the_matrix_is_asked_about(triples):
+    key = [b"Key", b"1 = awful", b"3 = fine", b"5 = great", *[b""] * len(USERS)]
+    data = b"\n".join(b"%b,,%b" % pair for pair in zip(wide().splitlines(), key, strict=False))
+    assert triples(answered(data, "leave")) == TRUTH
+
+
+def test_a_reviews_title_is_no_item(triples):
+    rows = ((r, ("Nice", "Bad fit")[r < 3], i, u) for u, i, r in ROWS)
+    assert triples(read_ratings(text([["rating,title,parent_asin,user_id"], *rows]))) == TRUTH
+
+
+def test_zeros_under_an_unknown_heading_may_be_no_ratings(triples):
+    data = long(["user", "item", "Renewals"], lambda rating: rating % 3)
+    assert triples(answered(data, "one event")) == {(u, i, 1) for u, i, _ in ROWS}

@@ -181,3 +181,25 @@ def test_short_cyrillic_names():
 def test_a_chinese_corner_that_names_the_films():
     data = "电影名称,张伟,王芳\n霸王别姬,2,4\n流浪地球,5,\n活着,3,1".encode("gbk")
     assert read_ratings(data).user_labels.tolist() == ["张伟", "王芳"]
+
+
+def test_a_user_before_a_colon_and_then_items(triples):
+    data = "\n".join(f"{user}: {', '.join(own)}" for user, own in BY_USER.items()).encode()
+    assert triples(read_ratings(data)) == {(u, i, 1) for u, i, _ in ROWS}
+
+
+def test_remarks_with_colons_above_a_table_are_left_out(triples):
+    remarks = b"Club: Films, Mondays\nYear: last\nSource: a form\n"
+    assert triples(read_ratings(remarks + FRAME.to_csv(index=False).encode())) == TRUTH
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"-- A dump\nINSERT INTO ratings VALUES\n('Ana', 'Up', 2),\n('Bo', 'Up', 5);", "is SQL"),
+        (b"critics = {'Ana': {'Up': 2, 'Heat': 5}}", "is a program's code"),
+    ],
+)
+def test_code_is_refused_as_such(data, cause):
+    with pytest.raises(CfvizError, match=cause):
+        read(data)

@@ -106,6 +106,8 @@ def sign(heading: str, role: str) -> Sign | None:
         return None
     if role in ("rating", "time") and is_of_others(heading):
         return None
+    if len(core) > 1 and core[-1] in ("asin", "isbn", "sku"):  # "parent_asin" outranks "title"
+        return Sign(False, ranks["stock"], True)
     return Sign(len(core) > 1, ranks[core[-1]], not has_id)
 
 

@@ -12,7 +12,7 @@ from cfviz.io.reading.cells import BLANK, UNRATED, as_labels, yes_or_no
 from cfviz.io.reading.event_types import ask_if_codes, holds_event_types, read_types, usual_weight
 from cfviz.io.reading.headings import best_named, is_id, is_named, is_of_others, sign, words
 from cfviz.io.reading.notes import LISTED, Notes, listing, quote
-from cfviz.io.reading.options import NONE, Answer, Question, ReadOptions
+from cfviz.io.reading.options import EVENTS, NONE, Answer, Question, ReadOptions
 from cfviz.io.reading.sense import ENOUGH
 from cfviz.io.reading.sides import items_first
 from cfviz.io.reading.table import JUDGED_COLUMNS, Column, Table, are_keys, pair_variety
@@ -22,7 +22,6 @@ from cfviz.io.reading.verdicts import MOST_LEVELS, holds_verdicts
 
 ROLES = ("user", "item", "rating", "time", "event")
 ANONYMOUS = 20  # rows with NULL or NA among numbered ids, past which that is no one's id
-_EVENTS = Answer("None: each row is one event", {"rating": NONE})
 Roles = dict[str, Column | None]  # None: there is no such column. A role still open is absent.
 
 
@@ -173,7 +172,7 @@ def _named_rating(table: Table, columns: list[Column], ids: list[Column]) -> Col
     if not (named := best_named(own, "rating")) and (named := best_named(own, "count")):
         named += [c for c in valued if holds_verdicts(c) and not _describes(c, ids)]
         if not is_named(named[0].heading, "count") and 0 in named[0].numbers:
-            raise _which_rating(named, _EVENTS)  # as counts, "helpful_count" would drop rows
+            raise _which_rating(named, EVENTS)  # as counts, "helpful_count" would drop rows
     if len(named) > 1:
         raise _which_rating(named)
     # A column that is called the rating but holds none is refused, not taken for clicks.
@@ -267,7 +266,7 @@ def _rating_by_cells(
     sure = expected or first.small or holds_verdicts(first) or options.order
     if sure and not rivals and usual_weight(first.heading) != 0:  # as "skipped" and "returned" have
         return first
-    raise _which_rating(candidates, _EVENTS)
+    raise _which_rating(candidates, EVENTS)
 
 
 def _describes(column: Column, ids: list[Column]) -> bool:

@@ -87,11 +87,15 @@ def odd_ones(grid: pd.DataFrame) -> list[int]:
     return found.index.tolist() if found.sum() == odd.sum() and 2 * len(found) < len(odd) else []
 
 
-def nameless_last(grid: pd.DataFrame, names: Sequence[str] | np.ndarray) -> list[int]:
-    """The last column, if it alone has no name and it has no gaps, as a formula's results have."""
-    nameless = [n for n in grid if not names[n]] if len(names) else []
-    alone = nameless == [*grid.columns[1:][-1:]]
-    return nameless if alone and grid[nameless].notna().all(axis=None) else []
+def apart_at_the_end(grid: pd.DataFrame, names: Sequence[str] | np.ndarray) -> list[int]:
+    """The last column, if it alone is nameless and full, as means are; or follows an empty one."""
+    if grid.shape[1] < 2 or not len(names):
+        return []
+    first, *_, last = map(int, grid.columns)
+    nameless = [n for n in range(first, last + 1) if not names[n] and (n in grid or n == last - 1)]
+    like_means = nameless[-1:] == [last] and grid[last].notna().all()
+    like_a_key = nameless == [last - 1] and last - 1 not in grid and last - first > 2
+    return [last] if like_a_key or (like_means and sum(n in grid for n in nameless) == 1) else []
 
 
 def named_off_scale(grid: pd.DataFrame, headings: Sequence[str]) -> set[int]:

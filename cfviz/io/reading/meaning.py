@@ -8,7 +8,7 @@ import pandas as pd
 from cfviz.io.reading.attempt import Attempt
 from cfviz.io.reading.margins import MARKERS
 from cfviz.io.reading.notes import LISTED
-from cfviz.io.reading.options import NONE, Answer, Question
+from cfviz.io.reading.options import EVENTS, NONE, Answer, Question
 from cfviz.scale import Scale
 from cfviz.words import counted
 
@@ -181,12 +181,14 @@ def _marker_question(it: Attempt, found: float | tuple[float, ...]) -> Question:
     shown, others = " or ".join(f"{one:.10g}" for one in markers), rows["value"][~marked]
     rest = f", and the others run from {others.min():g} to {others.max():g}" if len(others) else ""
     rating = {"missing": NONE, **({"scale": Scale.holding(rows["value"])} if options.scale else {})}
+    unknown = it.gaps is None and it.meaning is None and it.table.header and found == 0
     return Question(
         f'Does {shown} mean "unrated"? It is in {counted(marked.sum(), "cell")} of '
         f"{len(rows):,} (first on {notes.at(rows['line'][marked].min())}){rest}.",
         Answer(f"Yes, {shown} means unrated", {"missing": found}),
         Answer(f"No, {shown} is a rating", rating),
         *([_COUNTS] if markers[0] > 10 and marked.sum() < 3 and others.min() >= 0 else []),
+        *([replace(EVENTS, label="No ratings: each row is one event")] if unknown else []),
     )
 
 

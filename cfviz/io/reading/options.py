@@ -166,6 +166,9 @@ class Answer:
         return shlex.join(words)
 
 
+EVENTS = Answer("None: each row is one event", {"rating": NONE})
+
+
 class Question(CfvizError):
     """Raised where a guess would change the numbers and the file does not settle it."""
 

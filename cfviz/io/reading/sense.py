@@ -89,6 +89,15 @@ def users_are_genres(it: Guessed) -> bool:
     return it.ids and it.ratings.user_labels[:30].str.title().isin(GENRES).sum() > 2
 
 
+@CHECKS.rule("it is a table of similarities", ",a,b,c|a,1,0.2,0.5|b,0.2,1,0.3|c,0.5,0.3,1")
+def each_row_matches_itself(it: Guessed) -> bool:
+    ratings = it.ratings
+    if not (it.ids and it.across and ratings.user_labels.equals(ratings.item_labels)):
+        return False
+    diagonal = ratings.values[ratings.users == ratings.items]
+    return len(diagonal) > 2 and np.allclose(diagonal, 1) and bool((ratings.values % 1).any())
+
+
 @CHECKS.rule("most rows repeat the name of another", "user,U,B|a,5,|a,4,2|a,,3|b,1,1|b,2,5")
 def rows_share_their_names(it: Guessed) -> bool:
     names = it.ratings.labels("item" if it.across == "user" else "user")[:1000]

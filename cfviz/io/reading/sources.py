@@ -42,6 +42,7 @@ TEXT_FORMATS: list[Format] = [
     (json_records.OPENING, "JSON file", json_records.json_sheets),
     (rb"(?i)%%MatrixMarket", "Matrix Market file", matrix_market.matrix_market_sheets),
     (named_rows.OPENING, "file of names and ratings", named_rows.named_rows_sheets),
+    (named_rows.LISTS_OPENING, "file of names and items", named_rows.named_lists_sheets),
 ]
 _PACKED: dict[bytes, Any] = {
     rb"\x1f\x8b": gzip.open,
@@ -52,6 +53,8 @@ _REFUSED = {
     rb"\s*<(!doctype|html|head|body|table|meta|script|div|!--)": "a web page",
     rb"\s*<\?xml": "XML",
     rb"\d+:\s+\d+,\d,": "in the Netflix Prize's blocks",
+    rb"(\s*--.*\n)*\s*(insert\s+into|create\s+table|drop\s+table)\s": "SQL",
+    rb"\s*\w+\s*=\s*\{": "a program's code",
     rb"%PDF": "a PDF",
     MODEL_SIGNATURE: "a fitted model for cfviz recommend",
     rb"\{\\rtf": "rich text",

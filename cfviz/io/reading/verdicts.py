@@ -17,16 +17,16 @@ _STEMS = {  # the first that fits a word gives the level
     "|还行|一般",
     -2: "terribl|awful|horri|hate|worst|never|dreadful|ungenug|很差",
     -1: "bad$|poor|rotten|dislik|negativ|disagree|dissatis|unsatis|unlikely|unhappy|boring|low$"
-    "|rarely|down$|schlecht|mal[oa]?$|mauvais|mangelhaft|плох|较?差",
+    "|rarely|down$|schlecht|mal[oa]?$|mauvais|mangelhaft|плох|较?差|不喜欢",
     -0.2: "fair$|ausreichend",
     0.4: "fine$|decent|befriedigend",
     1: "good|fresh|like|positiv|agree|satisf|happy|recommend|interested|high$|often|up$|gut$"
-    "|buen|bon$|хорош|好|推荐",
+    "|buen|bon$|хорош|好|推荐|喜欢",
     2: "great|love|always|favou?rite",
     3: "excel|amazing|outstanding|awesome|superb|perfect|masterpiece|best$|отличн|力荐",
 }
 _DEGREES = {
-    1.5: "very|strongly|really|extremely|highly|all|sehr|muy|tres",
+    1.5: "very|double|strongly|really|extremely|highly|all|sehr|muy|tres",
     0.5: "somewhat|slightly",
 }
 
@@ -42,7 +42,7 @@ def level(text: str) -> float | None:
     said = words(text)
     found = (n for n, stems in _STEMS.items() if any(re.match(stems, word) for word in said))
     if len(said) > 6 or (base := next(found, None)) is None:
-        return {"yes": 1.0, "no": -1.0, "👍": 1.0, "👎": -1.0}.get(text.casefold())
+        return {"s": 3.0, "yes": 1.0, "no": -1.0, "👍": 1.0, "👎": -1.0}.get(text.casefold())
     degree = next((n for n, marks in _DEGREES.items() if {*said} & {*marks.split("|")}), 1.0)
     return base * degree * (-1 if {*said} & {"not", "t", "nicht", "no", "не"} else 1)
 

@@ -158,12 +158,14 @@ def _ask_about_odd_ones(
     named = {"ignore_rows": label.codes if label else (), "ignore": it.table.header}
     for option, titles in named.items():
         grid = margins.grid_of(it.table, rows, columns, option == "ignore_rows")
-        odd = margins.odd_ones(grid) or margins.nameless_last(grid, titles)
+        unlike = margins.odd_ones(grid)
+        odd = unlike or margins.apart_at_the_end(grid, titles)
         if odd and getattr(given, option) is None:
+            why = "are unlike the rest" if unlike else "stand apart, and may be means or a key"
             (noun, names, show), known = _side(it.table, option), getattr(it.options, option)
             ids = Answer("No, they are the users and the items", {"layout": "long"})
             raise Question(
-                f"The numbers in {listing(odd, show)} are unlike the rest. Are they ratings?",
+                f"The numbers in {listing(odd, show)} {why}. Are they ratings?",
                 Answer("No, leave them out", {option: (*known, *(names[n] for n in odd))}),
                 Answer("Yes, they are ratings", {option: known}),
                 *[ids] * (noun == "column" and len(odd) > 1),
