@@ -282,3 +282,10 @@ def test_a_reviews_title_is_no_item(triples):
 def test_zeros_under_an_unknown_heading_may_be_no_ratings(triples):
     data = long(["user", "item", "Renewals"], lambda rating: rating % 3)
     assert triples(answered(data, "one event")) == {(u, i, 1) for u, i, _ in ROWS}
+
+
+@pytest.mark.parametrize("corner", ["user", "id", ""])
+def test_two_camps_of_numbered_users_are_a_matrix(corner):
+    camps = [[1, 2, 5], [1, 1, 4], [2, 1, 5], [4, 5, 1], [5, 4, 2], [5, 5, 1]]
+    data = text([[corner, *ITEMS[:3]], *([n, *row] for n, row in enumerate(camps, 1))])
+    assert read_ratings(data).values.reshape(6, 3).tolist() == camps

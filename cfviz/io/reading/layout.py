@@ -83,9 +83,9 @@ def one_column_is_called_the_rating(shape: Shape) -> bool:
 
 
 @RULES.rule("long", "1,1,5,great|1,2,3,so so|1,3,1,no|2,1,4,fine|2,3,2,dull|3,2,5,best")
-def sorted_ids_stand_beside_text_or_row_numbers(shape: Shape) -> bool:
-    ids = [column for column in shape.columns if not column.counter][:2]
-    enough = len(ids) == 2 and len(ids[0].table) >= ENOUGH and not shape.all_numbers
+def sorted_ids_stand_beside_text(shape: Shape) -> bool:
+    ids = shape.columns[:2]
+    enough = len(ids) == 2 and len(ids[0].table) >= ENOUGH and bool(shape.words)
     return enough and ids[0].sorted_ids and ids[1].variety <= 0.75 and are_keys(*ids)
 
 
