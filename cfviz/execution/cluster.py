@@ -42,8 +42,20 @@ def _connect(scheduler: str) -> Any:
     except ImportError:
         raise CfvizError('A cluster needs Dask. Run: pip install "cfviz[cluster]"') from None
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # it prints tracebacks
+
+    class TidyClient(Client):
+        """Left to the garbage collector, a refused client can deadlock the next one's start."""
+
+        def start(self, **options: Any) -> None:
+            try:
+                super().start(**options)
+            except Exception:
+                self.close()
+                self._loop_runner.stop()  # which `close` skips if the connection was refused
+                raise
+
     try:
-        return Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+        return TidyClient(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
     except OSError, ValueError, TypeError, RuntimeError:
         raise CfvizError(
             f'No Dask scheduler answers at "{scheduler}". Check that it is running, and that the '

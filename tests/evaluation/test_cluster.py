@@ -1,8 +1,8 @@
 """A real scheduler and two worker processes, on loopback."""
 
-import gc
 import os
 import signal
+import threading
 
 import pytest
 from distributed import Client, LocalCluster
@@ -52,15 +52,16 @@ def test_a_worker_may_be_killed_midway(cluster, small_club, small_compared):
     assert_frame_equal(numbers(remote), numbers(small_compared), check_exact=True)
 
 
-def test_a_scheduler_that_is_not_there_is_refused(club, monkeypatch):
+def test_a_scheduler_that_is_not_there_is_refused_and_leaves_no_thread(club, monkeypatch):
     monkeypatch.setattr(ours, "CONNECT_SECONDS", 0.3)
+    before = set(threading.enumerate())
     for address in (f"tcp://127.0.0.1:{free_port()}", "nonsense://127.0.0.1:1", ""):
         with pytest.raises(CfvizError, match="No Dask scheduler answers"):
             cfviz.compare(club, ["svd"], scheduler=address)
+        assert "IO loop" not in {one.name for one in set(threading.enumerate()) - before}
 
 
 def test_a_cluster_that_has_no_workers_or_goes_away_is_refused(club, monkeypatch):
-    gc.collect()  # refused clients close when collected, which could stall the new loop's thread
     with LocalCluster(n_workers=0, **LOOPBACK) as empty:
         address = empty.scheduler_address
         with monkeypatch.context() as patch, pytest.raises(CfvizError, match="no workers"):
