@@ -69,6 +69,7 @@ def _navigate(groups: Mapping[str, Sequence[PageEntry]]) -> tuple[str, Any]:
 
 def run(groups: Mapping[str, Sequence[PageEntry]]) -> None:
     descriptors.release_on_disconnect()
+    internals.stop_echoing_widgets()
     st.set_page_config(page_icon=_ICON, layout="wide", initial_sidebar_state=235)
     name, page = _navigate(groups)
     st.set_page_config(page_title=f"{page.title} · cfviz")

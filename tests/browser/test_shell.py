@@ -1,3 +1,5 @@
+from functools import partial
+
 from playwright.sync_api import expect
 
 from cfviz.ui import internals
@@ -62,6 +64,32 @@ def test_clicks_that_outrun_the_server_are_not_undone_by_old_widget_values(visit
     assert "book=aggarwal-items" in page.url
 
 
+def test_a_late_answer_to_one_click_does_not_undo_the_next(visit):
+    page = visit("walkthrough?data=harsh-rater")
+    held, idle = [], bytes([74, 0])  # a run's last message
+    page.route_web_socket("**/stream", lambda socket: relay(socket, held))
+    page.reload()
+    expect(page.locator(".status")).to_contain_text("User-based")
+    settle(page)
+    held.append("holding")
+    page.get_by_role("radio", name="Items").click()
+    while len(held) == 1 or held[-1].args != (idle,):
+        page.wait_for_timeout(50)
+    late = held[1:]
+    del held[1:]
+
+    page.get_by_text("Present", exact=True).click()
+    for deliver in late:
+        deliver()
+    expect(page.locator(".status")).to_contain_text("Item-based")
+    page.get_by_role("tab", name="What if").click()  # which sends every widget's value again
+    while len(held) > 1:
+        held.pop(1)()
+    held.clear()
+    page.wait_for_url("**tab=what-if*")
+    assert "present=1" in page.url
+
+
 def test_a_line_shows_while_a_click_waits_and_the_page_is_then_drawn(visit):
     page = visit("similarity?data=harsh-rater")
     held, line = [], page.locator(".waiting")
@@ -101,7 +129,7 @@ def relay(socket, held):
 
     def pass_on(message):
         if held:
-            held.append(lambda: socket.send(message))
+            held.append(partial(socket.send, message))
         else:
             socket.send(message)
 
