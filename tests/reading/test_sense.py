@@ -289,3 +289,12 @@ def test_two_camps_of_numbered_users_are_a_matrix(corner):
     camps = [[1, 2, 5], [1, 1, 4], [2, 1, 5], [4, 5, 1], [5, 4, 2], [5, 5, 1]]
     data = text([[corner, *ITEMS[:3]], *([n, *row] for n, row in enumerate(camps, 1))])
     assert read_ratings(data).values.reshape(6, 3).tolist() == camps
+
+
+def test_the_preview_of_a_wide_file_shows_the_last_column_that_is_asked_about():
+    rows = [["user", "item", *(f"note {n}" for n in range(20)), "verdict"]]
+    rows += [[f"u{n // 3}", f"i{n % 3}", *"x" * 20, ("fresh", "rotten")[n % 2]] for n in range(12)]
+    asked = question("\n".join(map(",".join, rows)).encode())
+    assert "The ratings are words" in asked.question
+    assert list(asked.preview) == [*range(1, 13), 21, 22, 23]
+    assert asked.preview[23].tolist()[:3] == ["verdict", "fresh", "rotten"]

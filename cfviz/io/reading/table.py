@@ -102,10 +102,10 @@ class Table:
         return f"{self.unit} {self.lines[row]} ({self.quoted_row(row)})"
 
     def preview(self) -> pd.DataFrame:
-        """The first cells, as they are written."""
-        top = self.codes[:5, :12]
-        rows = [[text[:40] for text in self.text(row)] for row in top]
-        return pd.DataFrame(rows, self.lines[:5], range(1, top.shape[1] + 1), dtype="str")
+        """The first rows as they are written, with both ends of wide ones."""
+        shown = np.union1d(np.arange(self.width)[:12], np.arange(self.width)[-3:])
+        rows = [[text[:40] for text in self.text(row)] for row in self.codes[:5, shown]]
+        return pd.DataFrame(rows, self.lines[:5], shown + 1, dtype="str")
 
     def outer_rows(self) -> dict[str, str]:
         """How the first and last rows begin, by their line numbers."""
