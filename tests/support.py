@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from functools import cache
 
 from streamlit.components.v2 import manifest_scanner
-from streamlit.testing.v1 import AppTest
+from streamlit.testing.v1 import AppTest, local_script_runner
 
 from cfviz.paths import APP_ROOT
 
@@ -28,6 +28,16 @@ WITH_AN_ENDLESS_MODEL = sys.executable, "-m", "tests.browser.serve"
 
 # Each AppTest would read every installed package's metadata again, for longer than its page runs.
 manifest_scanner.scan_component_manifests = cache(manifest_scanner.scan_component_manifests)
+
+
+def _wait_without_polling(runner, timeout, poll=local_script_runner.require_widgets_deltas):
+    runner._script_thread.join(timeout)
+    if not runner.script_stopped():
+        poll(runner, 0)  # which stops the script and raises
+
+
+# It would wake each millisecond, and take the GIL from the page.
+local_script_runner.require_widgets_deltas = _wait_without_polling
 
 
 def open_page(page, **parameters):

@@ -10,7 +10,8 @@ NO_PRELOADING = "window.cfvizPreload = !location.hash"  # seconds of work for ea
 # Each new tab would compile megabytes of script again, in the background even if it has no need to.
 KEEP_COMPILED = (
     "--process-per-site",
-    "--js-flags=--no-flush-bytecode --min-semi-space-size=64 --max-semi-space-size=64",
+    "--js-flags=--no-flush-bytecode --no-turbofan --initial-old-space-size=1500"
+    " --min-semi-space-size=64 --max-semi-space-size=64",
     "--disable-features=ScriptStreaming",
 )
 expect.set_options(timeout=PATIENCE)
@@ -51,9 +52,11 @@ def visit(browser, server, lasting_tab):
     """Open a path such as "walkthrough?step=2", or a whole address, as a new visitor."""
     contexts, warm = [], lasting_tab.context
 
-    def open_as_new_visitor(path="", **device):
+    def open_as_new_visitor(path="", connection=None, **device):
         contexts.append(new_context(browser, **device) if device or warm in contexts else warm)
         page = contexts[-1].new_page()
+        if connection:
+            connection.attach(page)
         page.goto(path if path.startswith("http") else f"{server.url}/{path}")
         settle(page)
         return page

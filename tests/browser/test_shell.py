@@ -1,8 +1,7 @@
-from functools import partial
-
 from playwright.sync_api import expect
 
 from cfviz.ui import internals
+from tests.browser.connection import Connection
 from tests.support import settle
 
 
@@ -46,63 +45,40 @@ def test_back_takes_one_press_for_each_click(visit):
 
 
 def test_clicks_that_outrun_the_server_are_not_undone_by_old_widget_values(visit):
-    page = visit("walkthrough?data=harsh-rater&step=1")
-    held = []
-    page.route_web_socket("**/stream", lambda socket: relay(socket, held))
-    page.reload()
-    settle(page)
-    held.append("holding")
+    page = visit("walkthrough?data=harsh-rater&step=1", slow := Connection())
+    slow.held = True
     page.get_by_role("combobox", name="Follow a book").click()
     page.get_by_role("option", name="Aggarwal, item-based").click()  # which moves three widgets
     for tab in ("Effect of k", "What if"):
         page.wait_for_timeout(500)
         page.get_by_role("tab", name=tab).click()
-    for deliver in held[1:]:
-        deliver()
-    held.clear()
+    slow.release()
     page.wait_for_url("**tab=what-if*")
     assert "book=aggarwal-items" in page.url
 
 
 def test_a_late_answer_to_one_click_does_not_undo_the_next(visit):
-    page = visit("walkthrough?data=harsh-rater")
-    held, idle = [], bytes([74, 0])  # a run's last message
-    page.route_web_socket("**/stream", lambda socket: relay(socket, held))
-    page.reload()
-    expect(page.locator(".status")).to_contain_text("User-based")
-    settle(page)
-    held.append("holding")
+    page = visit("walkthrough?data=harsh-rater", slow := Connection())
+    slow.held = True
     page.get_by_role("radio", name="Items").click()
-    while len(held) == 1 or held[-1].args != (idle,):
-        page.wait_for_timeout(50)
-    late = held[1:]
-    del held[1:]
-
+    late = slow.take_answer()
     page.get_by_text("Present", exact=True).click()
-    for deliver in late:
-        deliver()
+    slow.deliver(late)
     expect(page.locator(".status")).to_contain_text("Item-based")
     page.get_by_role("tab", name="What if").click()  # which sends every widget's value again
-    while len(held) > 1:
-        held.pop(1)()
-    held.clear()
+    slow.release()
     page.wait_for_url("**tab=what-if*")
     assert "present=1" in page.url
 
 
 def test_a_line_shows_while_a_click_waits_and_the_page_is_then_drawn(visit):
-    page = visit("similarity?data=harsh-rater")
-    held, line = [], page.locator(".waiting")
-    page.route_web_socket("**/stream", lambda socket: relay(socket, held))
-    page.reload()
-    settle(page)
+    page = visit("similarity?data=harsh-rater", slow := Connection())
+    line = page.locator(".waiting")
     expect(line).to_be_hidden()
-    held.append("holding")
+    slow.held = True
     page.get_by_role("radio", name="Items").click()
     expect(line).to_be_visible()
-    for deliver in held[1:]:
-        deliver()
-    held.clear()
+    slow.release()
     expect(page.get_by_role("combobox", name="Other item")).to_be_visible()
     expect(line).to_be_hidden()
 
@@ -122,15 +98,3 @@ def test_the_widgets_code_is_started_while_the_visitor_reads(visit):
 def test_a_link_to_a_late_tab_shows_that_tab_on_a_phone(visit):
     page = visit("data?tab=history", viewport={"width": 360, "height": 640})
     expect(page.get_by_role("tab", selected=True)).to_be_in_viewport(ratio=0.9)
-
-
-def relay(socket, held):
-    """Pass the server's messages on, or keep them back while `held` has anything in it."""
-
-    def pass_on(message):
-        if held:
-            held.append(partial(socket.send, message))
-        else:
-            socket.send(message)
-
-    socket.connect_to_server().on_message(pass_on)

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from cfviz.io.simulate import long_tailed
 from cfviz.walkthrough import Case, opening, solution
-from tests.browser.test_shell import relay
+from tests.browser.connection import Connection
 from tests.support import settle
 
 
@@ -17,19 +17,15 @@ def sentence(page):
 
 
 def test_steps_turn_without_the_server_and_the_link_catches_up(visit):
-    page = visit("walkthrough?data=harsh-rater")
-    held = []
-    page.route_web_socket("**/stream", lambda socket: relay(socket, held))
-    page.reload()
+    page = visit("walkthrough?data=harsh-rater", slow := Connection())
     expect(sentence(page)).to_contain_text("How would")
-    held.append(lambda: None)
+    slow.held = True
     page.get_by_role("button", name="3 Similarity").click()
     page.keyboard.press("ArrowRight")
     expect(sentence(page)).to_contain_text("the best k = 2 of 4")
     page.get_by_role("button", name="Next").click()
     expect(sentence(page)).to_contain_text("to 3.346")
-    while held:
-        held.pop(0)()
+    slow.release()
     page.wait_for_url("**step=weights*")
 
     page.get_by_role("spinbutton", name="k").fill("3")
