@@ -22,6 +22,7 @@ def test_two_tabs_back_and_an_old_link_lose_no_edit(visit):
     shared = first.url.replace("-now", "")
     second = first.context.new_page()
     second.goto(first.url)
+    settle(second)  # the grid moves until the page's styles have come
     type_at(second, 3, 3, "4\n")
     expect(first.get_by_text("18 of 25 cells")).to_be_visible()
 
@@ -32,6 +33,7 @@ def test_two_tabs_back_and_an_old_link_lose_no_edit(visit):
     expect(first.get_by_text("19 of 25 cells")).to_be_visible()
 
     second.goto(shared)
+    settle(second)
     expect(second.get_by_text("not the current version")).to_be_visible()
     type_at(second, 5, 3, "1\n")
     expect(cell(first, 5, 3)).to_have_text("1")
