@@ -17,7 +17,9 @@ MEASURE_TITLES = {name: one.title for name, one in MEASURES.items()}
 
 def control_row(beside_title: DeltaGenerator) -> DeltaGenerator:
     """A row under the title, which folds into a popover while presenting."""
-    holder = beside_title.popover("Settings") if layout.presenting() else st.container()
+    # Its place stays, or all below would be drawn anew, and miss a key that is pressed meanwhile.
+    under_title = st.container()
+    holder = beside_title.popover("Settings") if layout.presenting() else under_title
     return holder.container(
         horizontal=True, vertical_alignment="bottom", gap="xsmall", key="control-row"
     )

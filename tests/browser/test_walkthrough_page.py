@@ -33,10 +33,13 @@ def test_steps_turn_without_the_server_and_the_link_catches_up(visit):
     expect(page.locator(".status")).to_contain_text("Item-based · Pearson · k = 3")
     page.keyboard.press("ArrowLeft")
     expect(sentence(page)).to_contain_text("to Item1, and the best k = 3 of 4")
+    stepper = page.locator(".stepper").element_handle()
     page.get_by_text("Present", exact=True).click()
     expect(page.get_by_role("button", name="Settings")).to_be_visible()
     page.keyboard.press("PageDown")
     expect(sentence(page)).to_contain_text("From Item1’s mean")
+    settle(page)
+    assert stepper.is_visible()  # the same one: keys do nothing while another is being drawn
     page.get_by_role("button", name="3 Similarity").click()
     expect(page.locator("section:visible")).to_be_in_viewport(ratio=1)
 
