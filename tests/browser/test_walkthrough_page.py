@@ -33,15 +33,24 @@ def test_steps_turn_without_the_server_and_the_link_catches_up(visit):
     expect(page.locator(".status")).to_contain_text("Item-based · Pearson · k = 3")
     page.keyboard.press("ArrowLeft")
     expect(sentence(page)).to_contain_text("to Item1, and the best k = 3 of 4")
-    stepper = page.locator(".stepper").element_handle()
     page.get_by_text("Present", exact=True).click()
     expect(page.get_by_role("button", name="Settings")).to_be_visible()
     page.keyboard.press("PageDown")
     expect(sentence(page)).to_contain_text("From Item1’s mean")
-    settle(page)
-    assert stepper.is_visible()  # the same one: keys do nothing while another is being drawn
     page.get_by_role("button", name="3 Similarity").click()
     expect(page.locator("section:visible")).to_be_in_viewport(ratio=1)
+
+
+def test_the_stepper_stays_while_a_slow_answer_switches_to_presenting(visit):
+    page = visit("walkthrough?data=harsh-rater", slow := Connection())
+    stepper = page.locator(".stepper").element_handle()  # keys do nothing while it is away
+    slow.held = True
+    page.get_by_text("Present", exact=True).click()
+    for message in slow.take_answer():
+        slow.deliver([message])
+        page.wait_for_timeout(50)
+        assert stepper.is_visible()
+    expect(page.get_by_role("button", name="Settings")).to_be_visible()
 
 
 def test_a_book_leads_to_its_own_example(visit):
